@@ -118,11 +118,11 @@ def binary_inputs(
 
 def _as_logits(logits: Tensor, target: Tensor) -> Tensor:
     """Check the types and devices of a loss's inputs, and widen half-precision logits."""
-    for name, value in (("logits", logits), ("target", target)):
-        if not isinstance(value, Tensor):
-            raise TypeError(
-                f"{name} must be a tensor, got {type(value).__name__}; use torch.as_tensor({name})"
-            )
+    if not (isinstance(logits, Tensor) and isinstance(target, Tensor)):
+        name, value = ("target", target) if isinstance(logits, Tensor) else ("logits", logits)
+        raise TypeError(
+            f"{name} must be a tensor, got {type(value).__name__}; use torch.as_tensor({name})"
+        )
     if not logits.is_floating_point():
         raise TypeError(
             f"logits must be floating point, got {logits.dtype}; the order is (logits, target)"
@@ -173,7 +173,7 @@ def mix_rows(shares: Tensor, matrix: Tensor) -> Tensor:
 def _labels(
     target: Tensor, shape: torch.Size, n_classes: int, ignore_index: int
 ) -> tuple[Tensor, Tensor | None]:
-    wanted = (shape[0], *shape[2:])
+    wanted = (shape[0],) if len(shape) == 2 else (shape[0], *shape[2:])  # slicing a shape is slow
     if target.shape != wanted:
         if target.shape != (shape[0], 1, *shape[2:]):
             raise ValueError(

@@ -1,54 +1,129 @@
-"""The fast paths of focal loss where every class has a term: soft, smoothed and binary targets.
-
-As in `_fast`, the gradient is written by hand, and the tests hold it equal to the plain formula.
-"""
+"""The fast paths of focal loss where every class has a term: soft, smoothed and binary targets."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from . import _fast
 from ._batch import Batch
-
-Plain = Callable[[Tensor], Tensor]
 
 
 def focal(
     batch: Batch,
     plain: Callable[[Batch], Tensor],
-    reduction: str,
-    q: Tensor,
     alpha: Tensor | None,
     gamma: float,
+    smoothing: float,
 ) -> Tensor:
-    """``batch.reduce(plain(batch), reduction)`` for focal loss against the target ``q``."""
-    logits, target, ignored = batch.logits, batch.target, batch.ignored
-    z = logits.detach()
-    top = z.max(1, keepdim=True).indices
-    p = z.softmax(1)
-    p_top = p.gather(1, top)
-    rest = p.scatter_(1, top, 0.0).sum(1, keepdim=True)  # 1 - p_top, without a subtraction
-    miss = (1 - p.scatter_(1, top, p_top)).scatter_(1, top, rest)
-    nll = z.log_softmax(1).neg_().scatter_(1, top, (rest / p_top).log1p_())
-
-    factor = miss.pow(gamma).mul_(q if alpha is None else q * batch.per_class(alpha))
-    # nansum drops the 0 * inf of a masked class; 0 * rest brings back the NaN of a bad logit.
-    losses = (factor * nll).nansum(1).add_(rest.squeeze(1), alpha=0)
-    slopes = factor.addcmul_(factor, nll.mul_(p).div_(miss).nan_to_num_(0.0), value=gamma)
-    gradient = p.mul_(slopes.sum(1, keepdim=True)).sub_(slopes).scatter_(1, top, 0.0)
-    gradient.scatter_(1, top, gradient.sum(1, keepdim=True).neg_())  # as it sums to 0
-    known = losses, gradient, lambda z: plain(Batch.checked(z, target, ignored))
-    return batch.reduce(_Known.apply(logits, known), reduction)
+    """``plain(batch)`` for focal loss against a soft or smoothed target."""
+    # Backward reads these again: alpha may be edited by then, and a teacher's probabilities from
+    # inference mode cannot be saved.
+    weights = None if alpha is None else batch.per_class(alpha).clone()
+    target = batch.target.clone() if batch.target.is_inference() else batch.target
+    return _Focal.apply(batch.logits, target, weights, (plain, gamma, smoothing))
 
 
-def binary_focal(logits: Tensor, plain: Plain, yes: Tensor, no: Tensor, gamma: float) -> Tensor:
+class _Terms:
+    """Each class's term of focal loss, which is ``factor * nll``, for a block of rows.
+
+    Attributes:
+        p: The probabilities.
+        miss: ``1 - p``, which for the ``top`` class is a sum, so that it keeps its digits.
+        nll: ``-log p``.
+        factor: ``q * alpha * miss ** gamma``.
+    """
+
+    def __init__(
+        self,
+        alpha: Tensor | None,
+        gamma: float,
+        smoothing: float,
+        logits: Tensor,
+        target: Tensor,
+        top: Tensor,
+    ) -> None:
+        self.gamma, self.top = gamma, top
+        self.p = p = _fast.over_classes(torch.softmax, logits)
+        p_top = p.gather(1, top)
+        self.rest = p.scatter_(1, top, 0.0).sum(1, True)
+        self.miss = (1 - p.scatter_(1, top, p_top)).scatter_(1, top, self.rest)
+        self.nll = _fast.over_classes(torch.log_softmax, logits).neg_()
+        self.nll.scatter_(1, top, (self.rest / p_top).log1p_())
+        factor = _power(self.miss, gamma)
+        if alpha is not None:
+            factor.mul_(alpha)
+        self.factor = _times_target(factor, logits, target, smoothing)
+
+    def losses(self) -> Tensor:
+        # nansum drops the 0 * inf of a masked class; 0 * rest brings back the NaN of a bad logit.
+        return self.factor.mul_(self.nll).nansum(1).add_(self.rest.squeeze(1), alpha=0)
+
+    def gradient(self) -> Tensor:
+        ratio = self.nll.mul_(self.p).div_(self.miss).nan_to_num_(0.0)
+        slopes = self.factor.addcmul_(self.factor, ratio, value=self.gamma)
+        gradient = self.p.mul_(slopes.sum(1, True)).sub_(slopes).scatter_(1, self.top, 0.0)
+        return gradient.scatter_(1, self.top, gradient.sum(1, True).neg_())  # as it sums to 0
+
+
+def _power(miss: Tensor, gamma: float) -> Tensor:
+    """``miss ** gamma``. On a CPU, ``pow`` is quick for these few exponents alone."""
+    return miss.pow(gamma) if gamma in (0, 0.5, 1, 2, 3) else miss.log().mul_(gamma).exp_()
+
+
+def _times_target(values: Tensor, logits: Tensor, target: Tensor, smoothing: float) -> Tensor:
+    """Multiply ``values`` in place by the smoothed target, without building that."""
+    if smoothing == 0:
+        return values.mul_(target)
+    y = None if target.is_floating_point() else target.unsqueeze(1)
+    own = (values * target if y is None else values.gather(1, y)).mul_(1 - smoothing)
+    share, masked = _fast.even_share(logits, smoothing)
+    values.mul_(share)
+    if masked is not None:
+        values.masked_fill_(masked, 0)
+    return values.add_(own) if y is None else values.scatter_add_(1, y, own)
+
+
+class _Focal(torch.autograd.Function):
+    """Keeps the logits alone, and works the terms out again on the way back."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, logits: Tensor, target: Tensor, alpha: Tensor | None, call: tuple[Any, ...]
+    ) -> Tensor:
+        ctx.plain, ctx.gamma, ctx.smoothing = call
+        top = logits.max(1, True).indices
+        ctx.save_for_backward(logits, target, top, alpha)
+        with _fast.untracked():
+            terms = partial(_Terms, alpha, ctx.gamma, ctx.smoothing)
+            return torch.cat([terms(*rows).losses() for rows in _fast.blocks(logits, target, top)])
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None, None]:
+        logits, target, top, alpha = ctx.saved_tensors
+        if torch.is_grad_enabled():  # create_graph=True
+            again = _fast.differentiable(
+                lambda z: ctx.plain(Batch.checked(z, target, None)), logits, grad
+            )
+            return again, None, None, None
+        gradient = torch.empty_like(logits)
+        with _fast.untracked():
+            for *rows, out in _fast.blocks(logits, target, top, gradient):
+                out.copy_(_Terms(alpha, ctx.gamma, ctx.smoothing, *rows).gradient())
+        return _fast.scaled(gradient, grad.unsqueeze(1), saved=False), None, None, None
+
+
+def binary_focal(
+    logits: Tensor, plain: Callable[[Tensor], Tensor], yes: Tensor, no: Tensor, gamma: float
+) -> Tensor:
     """``plain(logits)``, which is focal loss with the weights ``yes`` and ``no`` on its sides."""
 
     def side(z: Tensor, p: Tensor, miss: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
         nll = F.logsigmoid(z).neg_()
-        factor = miss.pow(gamma).mul_(weight)
+        factor = _power(miss, gamma).mul_(weight)
         pull = (p * nll).nan_to_num_(0.0).mul_(gamma).add_(miss).mul_(factor)
         return nll.mul_(factor).masked_fill_(weight == 0, 0), pull
 
@@ -60,10 +135,10 @@ def binary_focal(logits: Tensor, plain: Plain, yes: Tensor, no: Tensor, gamma: f
 
 
 class _Known(torch.autograd.Function):
-    """Puts losses whose gradient is known into the graph. A second derivative takes ``plain``."""
+    """Puts losses whose gradient is known into the graph."""
 
     @staticmethod
-    def forward(ctx: Any, logits: Tensor, known: tuple[Tensor, Tensor, Plain]) -> Tensor:
+    def forward(ctx: Any, logits: Tensor, known: tuple[Any, ...]) -> Tensor:
         losses, gradient, ctx.plain = known
         ctx.save_for_backward(logits, gradient)
         return losses
@@ -72,6 +147,5 @@ class _Known(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
         logits, gradient = ctx.saved_tensors
         if torch.is_grad_enabled():  # create_graph=True
-            logits = logits.view_as(logits)  # or the caller's hooks would run twice
-            return torch.autograd.grad(ctx.plain(logits), logits, grad, create_graph=True)[0], None
-        return gradient * (grad if grad.ndim == gradient.ndim else grad.unsqueeze(1)), None
+            return _fast.differentiable(ctx.plain, logits, grad), None
+        return gradient * grad, None

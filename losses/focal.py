@@ -5,12 +5,12 @@ from typing import Any
 
 from torch import Tensor
 
-from . import _checks, _fast, _fast_soft
+from . import _checks, _fast, _fast_hard, _fast_soft, _fused
 from ._batch import Batch, times
 from ._checks import ArrayLike
 from ._module import Loss
 from ._numerics import log_softmax, one_minus_p_to_the
-from .smoothing import _smoothed_target
+from .smoothing import _smoothed
 
 
 def _focal(batch: Batch, alpha: Tensor | None, gamma: float, smoothing: float) -> Tensor:
@@ -20,7 +20,7 @@ def _focal(batch: Batch, alpha: Tensor | None, gamma: float, smoothing: float) -
     if alpha is not None:
         terms = times(batch.per_class(alpha), terms)
     if smoothing:
-        return times(_smoothed_target(batch, smoothing), terms).sum(1)
+        return _smoothed(batch, terms, smoothing)
     return batch.expect(terms)  # sum_c q_c terms_c
 
 
@@ -83,9 +83,8 @@ def _reduced_focal(
     if not _fast.applies(batch.raw, alpha, None if batch.hard else batch.target):
         return batch.reduce(plain(batch), reduction)
     if batch.hard and smoothing == 0:
-        return _fast.focal(batch, plain, reduction, alpha, gamma)
-    q = _smoothed_target(batch, smoothing) if smoothing else batch.target
-    return _fast_soft.focal(batch, plain, reduction, q, alpha, gamma)
+        return _fused.reduced(batch, plain, reduction, _fast_hard.focal, alpha, gamma)
+    return batch.reduce(_fast_soft.focal(batch, plain, alpha, gamma, smoothing), reduction)
 
 
 def _check_alpha(alpha: Any, wait: bool = True) -> Tensor | None:

@@ -9,23 +9,24 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-from . import _checks, _fast
+from . import _checks, _fast, _fast_hard, _fused
 from ._batch import Batch
 from ._checks import ArrayLike
+from ._fast_hard import Base
 from ._numerics import log
 from .cost import _check_normalization, _cost, _cost_matrix, _CostLoss
 from .focal import _focal
-from .smoothing import _cross_entropy, _gaussian_target, _smoothed_target
+from .smoothing import _cross_entropy, _gaussian_target
 
 BaseLoss: TypeAlias = str | Callable[[Tensor, Tensor], Tensor]
 
-# Each named base is focal loss with some gamma, or cross-entropy against a smoothed target.
-_GAMMAS = {"ce": 0.0, "focal_loss": 2.0, "focal": 2.0}
-_TARGETS: dict[str, Callable[[Batch], Tensor]] = {
-    "ls": partial(_smoothed_target, smoothing=0.1),
-    "gls": partial(_gaussian_target, std=0.5),
+_BASES = {
+    "ce": Base(),
+    "ls": Base(smoothing=0.1),
+    "gls": Base(bell=partial(_gaussian_target, std=0.5)),
+    "focal_loss": Base(gamma=2.0),
+    "focal": Base(gamma=2.0),
 }
-_BASES = ("ce", "ls", "gls", "focal_loss", "focal")
 
 
 def _regularized(
@@ -36,10 +37,11 @@ def _regularized(
     return base_loss + lambd * _cost(batch, M, normalization)
 
 
-def _named_base(batch: Batch, base: str) -> Tensor:
-    if base in _TARGETS:
-        return _cross_entropy(batch, _TARGETS[base](batch))
-    return _focal(batch, None, _GAMMAS[base], 0.0)
+def _named_base(batch: Batch, name: str) -> Tensor:
+    base = _BASES[name]
+    if base.bell:
+        return _cross_entropy(batch, base.bell(batch))
+    return _focal(batch, None, base.gamma, base.smoothing)
 
 
 def _for_base(batch: Batch, normalization: str | None) -> Batch:
@@ -57,8 +59,8 @@ def _reduced_regularized(
         return _callers_base(_for_base(batch, normalization), base, reduction) + lambd * cost
     if batch.hard and normalization == "softmax" and _fast.applies(batch.raw, M):
         plain = partial(_regularized, M=M, normalization=normalization, base=base, lambd=lambd)
-        q = _TARGETS[base](batch) if base in _TARGETS else None
-        return _fast.regularized(batch, plain, reduction, _GAMMAS.get(base, 0.0), q, M, lambd)
+        fast = _fast_hard.regularized
+        return _fused.reduced(batch, plain, reduction, fast, _BASES[base], M, lambd)
     return batch.reduce(_regularized(batch, M, normalization, base, lambd), reduction)
 
 

@@ -33,14 +33,13 @@ def _gaussian_target(batch: Batch, std: float) -> Tensor:
     return _sord_target(batch, ((grades[:, None] - grades) / std) ** 2 / 2)
 
 
-def _smoothed_target(batch: Batch, smoothing: float) -> Tensor:
-    """The target with a share spread evenly over the classes not masked."""
-    kept = (~batch.logits.isneginf()).to(batch.raw.dtype)
-    even = kept * (smoothing / kept.sum(1, keepdim=True))
-    if not batch.hard:
-        return even + (1 - smoothing) * batch.target
-    y = batch.target.unsqueeze(1)
-    return even.scatter(1, y, even.gather(1, y) + (1 - smoothing))
+def _smoothed(batch: Batch, terms: Tensor, smoothing: float) -> Tensor:
+    """``sum_c q_c terms_c``, with a share of the target spread over the classes not masked."""
+    masked = batch.logits.isneginf()
+    even = (terms.masked_fill(masked, 0) / (~masked).sum(1, keepdim=True)).sum(1)
+    if smoothing == 1:  # the label's term may be infinite
+        return even
+    return (1 - smoothing) * batch.expect(terms) + smoothing * even
 
 
 def gaussian_label_smoothing_loss(

@@ -150,6 +150,21 @@ def measure(shape, goals, rounds):
     )
 
 
+def smoothed(shape, regularized, rounds):
+    """Time and kept memory of the smoothed losses, which have no goal."""
+    logits, labels = inputs(shape)
+    criteria = {"focal": losses.FocalLoss(gamma=2, label_smoothing=0.1)}
+    for base in ("ls", "gls") if regularized else ():
+        criteria[base] = losses.CostSensitiveRegularizedLoss(shape[1], base_loss=base)
+    jobs = {name: (c, logits, labels) for name, c in (criteria | {"ce": F.cross_entropy}).items()}
+    times = interleaved(jobs, rounds)
+    cells = [
+        f"{spread(*quartiles(times, name, 'ce'))} / {kept_bytes(*jobs[name]) / logits.nbytes:.2f}"
+        for name in criteria
+    ]
+    return [label(shape), *cells, *[""] * (3 - len(cells))]
+
+
 def growth(shape, regularized, rounds):
     """Time and kept bytes at ten times the batch, as multiples of those at the batch."""
     small, large = inputs(shape), inputs((10 * shape[0], *shape[1:]))
@@ -205,6 +220,11 @@ def main():
     show("Regularised loss", ["Logits", "Ours", "Goal", "Textbook"], regularized)
     header, *memory = zip(["Logits", "Their bytes", *contenders(2, True)], *memory, strict=True)
     show("Kept for backward", header, memory)
+    show(
+        "With smoothed labels",
+        ["Logits", "Focal, time / kept", 'Regularised, `"ls"`', 'Regularised, `"gls"`'],
+        [smoothed(shape, goal is not None, options.rounds) for shape, _, goal in SHAPES],
+    )
     if not options.no_growth:
         rounds = max(3, math.ceil(options.rounds / 5))
         show(
