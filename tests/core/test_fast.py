@@ -36,7 +36,7 @@ def size(request, monkeypatch):
 
 
 @pytest.mark.usefixtures("size")
-@pytest.mark.parametrize("shape", [(40, 2), (9, 40), (3, 5, 2, 4)], ids=str)
+@pytest.mark.parametrize("shape", [(40, 2), (1100, 5), (9, 40), (3, 5, 2, 4)], ids=str)
 @pytest.mark.parametrize("reduction", ["none", "sum", "mean"])
 @pytest.mark.parametrize("kind", ["ordinary", "extreme", "padded"])
 def test_it_equals_the_plain_formula(shape, reduction, kind, monkeypatch):

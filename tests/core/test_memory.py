@@ -10,8 +10,9 @@ import losses
 from losses import _fast
 from tests.benchmarks.bench_losses import kept_bytes
 
-C = 300
+C = 200
 CRITERIA = {
+    "cross-entropy": losses.FocalLoss(gamma=0),
     "focal": losses.FocalLoss(),
     "focal-weighted": losses.FocalLoss(torch.ones(C)),
     "focal-smoothed": losses.FocalLoss(torch.ones(C), label_smoothing=0.1),
@@ -24,12 +25,12 @@ def inputs(shape):
     return torch.zeros(shape, requires_grad=True), labels
 
 
-@pytest.mark.parametrize("shape", [(64, C), (2, C, 4, 8)], ids=str)
+@pytest.mark.parametrize("shape", [(256, C), (8, C, 4, 8)], ids=str)
 @pytest.mark.parametrize("criterion", CRITERIA.values(), ids=CRITERIA)
 def test_memory_kept_for_backward(criterion, shape):
     logits, labels = inputs(shape)
     copies = 1 if isinstance(criterion, losses.FocalLoss) else 2
-    assert kept_bytes(criterion, logits, labels) / logits.nbytes == pytest.approx(copies, abs=0.04)
+    assert kept_bytes(criterion, logits, labels) / logits.nbytes == pytest.approx(copies, abs=0.03)
 
 
 @pytest.mark.parametrize("shape", [(2000, C), (20, C, 10, 10)], ids=str)
