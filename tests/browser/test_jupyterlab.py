@@ -47,6 +47,13 @@ RUN_CELL = """(index) => {
   jupyterapp.shell.currentWidget.content.activeCellIndex = index;
   jupyterapp.commands.execute("notebook:run-cell");
 }"""
+# jupyterlab-widgets 3.0.17 polls for a saved widget, and misses one that arrives during its last
+# sleep. A long sleep makes that rare timing certain, so that an upgrade cannot bring it in unseen.
+OVERSLEEP = """
+const sleep = window.setTimeout;
+window.setTimeout = (wake, ms, ...rest) =>
+  sleep(wake, new Error().stack.includes("get_model") ? 8000 : ms, ...rest);
+"""
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +143,7 @@ def test_values_travel_both_ways_and_a_saved_matrix_outlives_its_kernel(server, 
     kernel = page.evaluate(f"{SESSION}.session.kernel.id")
     page.evaluate(f"{SESSION}.shutdown()")
 
+    page.add_init_script(OVERSLEEP)
     open_notebook(page, address.format("trip"))
     assert page.evaluate(f"{SESSION}.session.kernel.id") != kernel
     cell = editor.get_by_label("label grade 1, answer grade 0")
