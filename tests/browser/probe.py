@@ -2,18 +2,30 @@
 
 CONTROLS = ":is(input, select, button):enabled:visible"
 
+# An element's markup with the attributes sorted. A redraw edits nodes in place, so their order
+# depends on what was drawn before, and says nothing about the picture.
+MARKUP = """(element) => {
+  const copy = element.cloneNode(true);
+  for (const part of [copy, ...copy.querySelectorAll("*")]) {
+    for (const name of part.getAttributeNames().sort()) {
+      part.setAttributeNode(part.removeAttributeNode(part.getAttributeNode(name)));
+    }
+  }
+  return copy.outerHTML;
+}"""
+
 # Everything drawn, without the controls' own echo of their values or the Python line.
-_PICTURE = """(widget) => {
+_PICTURE = f"""(widget) => {{
   const copy = widget.cloneNode(true);
   const echoes = ".lw-control, .lw-code, .lw-editor, button, .lw-bars:has(input)";
   for (const echo of copy.querySelectorAll(echoes)) echo.remove();
   const canvases = [...widget.querySelectorAll("canvas")].map((it) =>
     it.toDataURL().toLowerCase(),  // so that no "NaN" turns up by chance
   );
-  const drawings = [...copy.querySelectorAll(":not([hidden]) > svg")].map((it) => it.outerHTML);
+  const drawings = [...copy.querySelectorAll(":not([hidden]) > svg")].map({MARKUP});
   for (const hidden of copy.querySelectorAll("[hidden], .lw-error")) hidden.remove();
   return [copy.textContent, ...drawings, ...canvases].join();
-}"""
+}}"""
 
 _SETTLED = f"""async (widget) => {{
   const frame = () => new Promise(requestAnimationFrame);
@@ -28,6 +40,11 @@ _SETTLED = f"""async (widget) => {{
 def picture(widget):
     """The widget's drawings and text, once no result is pending."""
     return widget.evaluate(_SETTLED)
+
+
+def markup(elements):
+    """The markup of each element that the locator finds."""
+    return elements.evaluate_all(f"(all) => all.map({MARKUP})")
 
 
 def readout(widget):

@@ -68,10 +68,9 @@ def test_an_edited_cost_moves_the_decisions(show):
     missed = confusion[1:, 0]
     assert widget.locator(".lw-missed").all_inner_texts() == [str(n) for n in missed]
 
-    # A square for each case in the colour of its decision, and a second as a missed one's hole.
-    paths = widget.locator("path[fill-rule]").evaluate_all("(all) => all.map((it) => it.outerHTML)")
-    squares = confusion.sum(0) + missed.sum() * np.eye(5)[0]
-    assert [path.count("M") for path in paths] == squares.tolist()
+    # A square for each case in the colour of its decision, and then a hole in each missed one.
+    paths = widget.locator("path").evaluate_all("(all) => all.map((it) => it.getAttribute('d'))")
+    assert [path.count("M") for path in paths] == [*confusion.sum(0), missed.sum()]
 
 
 def test_one_model_and_one_grade_give_no_nonsense(show):

@@ -17,7 +17,7 @@ from losses.widgets import (
     RegularizedMinimizerExplorer,
 )
 from tests.browser.chromium import write_page
-from tests.browser.probe import collisions, overflow, picture, press, readout
+from tests.browser.probe import MARKUP, collisions, overflow, picture, press, readout
 
 
 def run_code(widget):
@@ -50,8 +50,8 @@ def test_two_classes_show_elkans_threshold(show):
 def test_every_cell_changes_the_picture_of_decisions(show, size):
     widget = show(CostMatrixEditor(M=losses.distance_matrix(size, 2)))
     unchanged = widget.evaluate(
-        """async (widget) => {
-          const drawn = () => widget.querySelector(".lw-chart:not([hidden]) svg").innerHTML;
+        """async (widget, markup) => {
+          const drawn = () => markup(widget.querySelector(".lw-chart:not([hidden]) svg"));
           const send = (cell, event) => {
             cell.dispatchEvent(event);
             return new Promise((done) => setTimeout(done));
@@ -65,7 +65,8 @@ def test_every_cell_changes_the_picture_of_decisions(show, size):
             if (drawn() !== before) throw new Error("Escape did not restore the picture");
           }
           return unchanged;
-        }"""
+        }""",
+        widget.evaluate_handle(f"() => {MARKUP}"),
     )
     assert unchanged == []
 

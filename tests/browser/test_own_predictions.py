@@ -17,8 +17,10 @@ from sklearn.metrics import confusion_matrix
 
 from losses import lab
 from losses.widgets import DecisionExplorer
+from losses.widgets._base import SCRIPTS
+from losses.widgets._join import join
 from losses.widgets._traits import MAX_CLASSES
-from tests.browser.probe import collisions, overflow, picture, press, readout
+from tests.browser.probe import collisions, markup, overflow, picture, press, readout
 from tools.notebooks import ROOT
 
 GRADES = ["none", "mild", "moderate", "severe"]
@@ -105,16 +107,25 @@ def test_the_page_and_python_give_the_same_decisions(show):
 
 
 @pytest.mark.parametrize("size", range(2, MAX_CLASSES + 1))
-def test_every_grade_counts_in_the_cheapest_answers(js, size):
+def test_answers_after_any_edits_are_those_worked_out_afresh(page, size):
     rng = np.random.default_rng(size)
-    probs, costs = rng.dirichlet(np.full(size, 0.3), 300), rng.random((size, size))
-    grade = size // 2
-    found = js(
-        "decisions/policy.js", "cheapestAnswers", probs.ravel().tolist(), costs.tolist(), grade
-    )
-    expected = probs @ costs
-    assert list(found["below"]) == expected[:, :grade].argmin(1).tolist()
-    assert list(found["above"]) == (grade + expected[:, grade:].argmin(1)).tolist()
+    # Tenths and whole costs give many ties, of which the lowest answer must win.
+    probs = rng.multinomial(10, rng.dirichlet(np.full(size, 0.5), 300)) / 10
+    edits = [rng.integers(5, size=(size, size))]
+    for n_cells in [1] * 30 + [0, 2, 3, size * size]:
+        edits.append(edits[-1].copy())
+        edits[-1].flat[rng.choice(size * size, n_cells)] = rng.integers(5, size=n_cells)
+    script, (exports,) = join([SCRIPTS / "decisions/answers.js"])
+    replay = f"""(given) => {{
+      {script}
+      const [probs, edits, from, to] = given;
+      const find = {exports}.answerFinder(Float64Array.from(probs), edits[0].length, from, to);
+      return edits.map((costs) => find(costs)).map((answers) => [...answers]);
+    }}"""
+    for low, high in (0, size), (0, size // 2), (size // 2, size):
+        found = page.evaluate(replay, [probs.ravel().tolist(), np.array(edits).tolist(), low, high])
+        expected = (probs @ np.array(edits)).round(6)[..., low:high].argmin(-1) + low
+        assert found == expected.tolist()
 
 
 @pytest.mark.filterwarnings("ignore:Too few cases")
@@ -163,6 +174,45 @@ def test_calibration_is_pythons_on_awkward_rows_too(js):
         policy = lab.fit_policy(y, p, calibration=method)
         ours = dataclasses.replace(policy, **found, floor=floor)
         assert_allclose(ours.predict_proba(p), policy.predict_proba(p), atol=2e-4, err_msg=name)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_sample_that_misleads_does_not_change_the_calibration_of_many_rows(page):
+    labels, probs = predictions(20_000)
+    sampled = np.arange(len(labels)) % 4 == 0  # the rows from which the page starts its fit
+    cases = {
+        "plain": labels,
+        "the sample is always right": np.where(sampled, probs.argmax(1), labels),
+        "the sample is always wrong": np.where(sampled, probs.argmin(1), labels),
+        "the sample has one grade": np.where(sampled, 0, labels),
+    }
+    script, (exports,) = join([SCRIPTS / "maths/calibration.js"])
+    fit = f"""(text) => {{
+      {script}
+      const {{ fitCalibration, toLogits, FLOOR }} = {exports};
+      const [labels, probs, withBiases] = JSON.parse(text);
+      return fitCalibration(Uint8Array.from(labels), toLogits(probs, 4, FLOOR), withBiases);
+    }}"""
+    for (name, y), method in itertools.product(cases.items(), ["temperature", "bias"]):
+        sent = json.dumps([y.tolist(), probs.ravel().tolist(), method == "bias"])
+        policy = lab.fit_policy(y, probs, calibration=method)
+        ours = dataclasses.replace(policy, **page.evaluate(fit, sent))
+        assert_allclose(
+            ours.predict_proba(probs), policy.predict_proba(probs), atol=1e-5, err_msg=name
+        )
+
+
+@pytest.mark.parametrize("size", range(2, MAX_CLASSES + 1))
+def test_no_large_count_is_cut_off_on_a_phone(show, size):
+    widget = show(DecisionExplorer(), width=390)
+    counts = [108_888 if size == 4 else 18_888, 8_888, *[1] * (size - 2)]
+    rows = [f"{k},{'0,' * k}1{',0' * (size - k - 1)}\n" * n for k, n in enumerate(counts)]
+    upload(widget, f"label,{','.join(f'p{k}' for k in range(size))}\n{''.join(rows)}")
+    cells = widget.locator("span.lw-cell")
+    exact = f"{counts[0]:,}"
+    expect(cells.first).to_have_text(exact if size < 6 else "19k")
+    assert cells.first.get_attribute("title") == (None if size < 6 else exact)
+    assert cells.evaluate_all("(all) => all.every((it) => it.scrollWidth <= it.clientWidth)")
 
 
 def test_plain_tables_read_alike(show):
@@ -309,16 +359,15 @@ def test_names_in_a_file_stay_text(show, page):
 def test_a_redraw_keeps_what_is_unchanged_and_ends_as_a_fresh_drawing_would(show):
     labels, probs = predictions()
     drawn = ".lw-tiles, .lw-chart svg, .lw-choices, .lw-needs-rows .lw-matrix"
-    markup = "(all) => all.map((it) => it.outerHTML)"
     fresh = show(DecisionExplorer(labels, probs, M=COSTS, decision="min_cost"))
-    expected = fresh.locator(drawn).evaluate_all(markup)
+    expected = markup(fresh.locator(drawn))
 
     # The second curve of the calibration chart, and the threshold's marks, must go.
     widget = show(DecisionExplorer(labels, probs, M=COSTS, calibration="bias", threshold=0.2))
     axis_title = widget.locator("text", has_text="referral threshold").element_handle()
     choose(widget, "Calibration", "None")
     press(widget, "Costs in the decision")
-    assert widget.locator(drawn).evaluate_all(markup) == expected
+    assert markup(widget.locator(drawn)) == expected
     assert axis_title.evaluate("(it) => it.isConnected")
 
 

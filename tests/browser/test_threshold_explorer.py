@@ -6,7 +6,7 @@ from scipy import special, stats
 from sklearn import metrics
 
 from losses.widgets._threshold import ThresholdExplorer
-from tests.browser.probe import press, readout
+from tests.browser.probe import markup, press, readout
 
 MATHS = "maths/threshold.js"
 
@@ -51,7 +51,7 @@ def test_prevalence_moves_precision_and_cost_but_not_the_roc_curve(show):
     widget = show(ThresholdExplorer())
     press(widget, "The cheapest threshold")
     assert readout(widget).endswith("at a threshold of 0.05.")
-    before = [chart.inner_html() for chart in widget.locator("svg").all()]
+    before = markup(widget.locator("svg"))
     press(widget, "Ten times rarer")
-    after = [chart.inner_html() for chart in widget.locator("svg").all()]
+    after = markup(widget.locator("svg"))
     assert [a == b for a, b in zip(before, after, strict=True)] == [False, False, True]

@@ -30,10 +30,10 @@ export function arrangeCases({ labels, probs }) {
 /**
  * @param {Drawing} drawing
  * @param {number[][]} blocks From `arrangeCases`.
- * @param {Uint8Array} decisions
+ * @param {(row: number) => number} decide
  * @param {{ names: string[], referralGrade: number, description: string }} options
  */
-export function drawCases(drawing, blocks, decisions, { names, referralGrade, description }) {
+export function drawCases(drawing, blocks, decide, { names, referralGrade, description }) {
   const labels = shortNames(names, 13);
   const left = 16 + 7 * Math.max(...labels.map((label) => label.length));
   const room = drawing.width - left;
@@ -46,23 +46,30 @@ export function drawCases(drawing, blocks, decisions, { names, referralGrade, de
   drawing.clear(tops[blocks.length] - 6, description);
 
   const paths = names.map(() => "");
+  let holes = "";
   blocks.forEach((block, grade) => {
     const at = /** @type {[number, number]} */ ([left - 7, tops[grade] + 5]);
     drawing.text(at, labels[grade], { anchor: "end", paint: color(grade) });
     block.forEach((n, k) => {
       const x = left + pitch * Math.floor(k / rows[grade]);
       const y = tops[grade] + pitch * (k % rows[grade]);
-      const missed = grade >= referralGrade && decisions[n] < referralGrade;
-      const hole = missed ? square(x + 1, y + 1, pitch - 3) : "";
-      paths[decisions[n]] += square(x, y, pitch - 1) + hole;
+      const answer = decide(n);
+      paths[answer] += square(x, y, pitch - 1);
+      const missed = grade >= referralGrade && answer < referralGrade;
+      if (missed) holes += square(x + 1, y + 1, pitch - 3);
     });
   });
-  paths.forEach((d, grade) => {
-    drawing.shape("path", { d, "fill-rule": "evenodd", style: `fill: ${color(grade)}` });
-  });
+  /** @type {(d: string, side: number, paint: string) => void} */
+  const draw = (d, side, paint) =>
+    drawing.shape("path", { d, "stroke-width": side, style: `fill: none; stroke: ${paint}` });
+  paths.forEach((d, grade) => draw(d, pitch - 1, color(grade)));
+  draw(holes, pitch - 3, color("paper"));
 }
 
-/** @param {number} x @param {number} y @param {number} side */
+/**
+ * A line that is a square when it is as thick as it is long. It draws sooner than four sides do.
+ * @param {number} x @param {number} y @param {number} side
+ */
 function square(x, y, side) {
-  return `M${x} ${y}h${side}v${side}h${-side}z`;
+  return `M${x} ${y + side / 2}h${side}`;
 }

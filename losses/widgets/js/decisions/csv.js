@@ -24,7 +24,7 @@ export const quote = (text) => `“${shorten(text.slice(0, 200), 40)}”`;
  * The number in a cell, which may have a decimal comma, or NaN.
  * @param {string} cell
  */
-export const toNumber = (cell) => (cell ? Number(cell.replace(",", ".")) : NaN);
+export const toNumber = (cell) => (cell ? Number(cell) || Number(cell.replace(",", ".")) : NaN);
 
 /**
  * @param {string} text

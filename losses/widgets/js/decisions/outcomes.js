@@ -1,11 +1,19 @@
 // What each choice of model, calibration, rule and threshold makes of the rows. Every step
 // remembers its last results, so that a control repeats only the steps that depend on it.
 
-import { FLOOR, calibrate, fitCalibration, floorFor, toLogits } from "../maths/calibration.js";
+import {
+  FLOOR,
+  calibrate,
+  fitCalibration,
+  floorFor,
+  takeRows,
+  toLogits,
+} from "../maths/calibration.js";
 import { range, sum } from "../maths/vectors.js";
 import { scoreConfusion, scoreReferrals } from "../scores.js";
+import { answerFinder } from "./answers.js";
 import { arrangeCases } from "./cases.js";
-import { applyThreshold, cheapestAnswers, isReferred, referralRisks, ruleCosts } from "./policy.js";
+import { isReferred, referralRisks, ruleCosts } from "./policy.js";
 
 /** @import { Rule } from "../maths/rules.js" */
 
@@ -20,6 +28,7 @@ import { applyThreshold, cheapestAnswers, isReferred, referralRisks, ruleCosts }
  * @typedef {{ rule: Rule, M: number[][], prior: number[] | null, grade: number,
  *   threshold: number | null }} Choice
  */
+/** @typedef {{ rule: Rule, costs: number[][], grade: number, threshold: number | null }} Decider */
 
 /** The stops of the threshold's slider: finer near 0, where a rare grade needs its threshold. */
 export const THRESHOLDS = [
@@ -31,7 +40,7 @@ export const THRESHOLDS = [
 
 const RISK_EDGES = [0.005, 0.02, 0.05, ...range(9).map((k) => (k + 1) / 10), 0.98];
 const FEWEST_IN_GROUP = 60;
-const MOST_RESULTS = 50; // of each step, for each model: enough for all that `ahead.js` asks for
+const MOST_RESULTS = 100; // of each step, for each model: enough for all that `ahead.js` asks for
 
 /**
  * @param {Rows} rows
@@ -60,7 +69,7 @@ export function analyse({ labels, models }, marked) {
     (/** @type {number} */ model, /** @type {boolean} */ holdOut, /** @type {number} */ floor) => {
       const all = { labels, logits: toLogits(models[model], size, floor) };
       if (!holdOut) return { fit: all, scored: all };
-      return { fit: take(all, split(true).fit), scored: take(all, split(true).scored) };
+      return { fit: takeRows(all, split(true).fit), scored: takeRows(all, split(true).scored) };
     },
   );
 
@@ -88,10 +97,27 @@ export function analyse({ labels, models }, marked) {
     referralRisks(calibrated(source).probs, size, grade),
   );
 
-  const answers = remembered(
-    (/** @type {Source} */ source, /** @type {number[][]} */ costs, /** @type {number} */ grade) =>
-      cheapestAnswers(calibrated(source).probs, costs, grade),
+  // Each rule has its own finders, since a finder is quick for costs like its last ones.
+  const finder = remembered(
+    (/** @type {Source} */ source, /** @type {{ rule: Rule, from: number, to: number }} */ of) =>
+      answerFinder(calibrated(source).probs, size, of.from, of.to),
   );
+
+  const decided = remembered((/** @type {Source} */ source, /** @type {Decider} */ decider) => {
+    const { rule, costs, grade, threshold } = decider;
+    const among = (/** @type {number} */ from, /** @type {number} */ to) =>
+      finder(source, { rule, from, to })(costs);
+    // A threshold only picks between the best answer below the grade and the best from it up.
+    const below = among(0, threshold === null ? size : grade);
+    const above = threshold === null ? below : among(grade, size);
+    const rows = { below, above, risks: risks(source, grade), threshold: threshold ?? 0 };
+    const counts = countPairs(calibrated(source).labels, size, rows);
+    return {
+      confusion: range(size).map((i) => [...counts.subarray(i * size, (i + 1) * size)]),
+      decide: (/** @type {number} */ n) =>
+        (isReferred(rows.risks[n], rows.threshold) ? above : below)[n],
+    };
+  });
 
   return {
     size,
@@ -103,14 +129,10 @@ export function analyse({ labels, models }, marked) {
 
     /** @param {Source} source @param {Choice} choice */
     outcome(source, { rule, M, prior, grade, threshold }) {
-      const { labels, mean } = calibrated(source);
-      const costs = ruleCosts(rule, M, prior ?? mean);
-      const { below, above } = answers(source, costs, threshold === null ? 0 : grade);
-      const decisions =
-        threshold === null ? above : applyThreshold(below, above, risks(source, grade), threshold);
-      const confusion = countPairs(labels, decisions, size);
+      const costs = ruleCosts(rule, M, prior ?? calibrated(source).mean);
+      const { decide, confusion } = decided(source, { rule, costs, grade, threshold });
       const scores = { ...scoreConfusion(confusion, M), ...scoreReferrals(confusion, grade) };
-      return { costs, decisions, confusion, ...scores };
+      return { costs, decide, confusion, ...scores };
     },
 
     /** The first model's probabilities, as given, set the places of the cases for every choice. */
@@ -177,28 +199,19 @@ function everySecond(labels) {
 }
 
 /**
- * @param {{ labels: Uint8Array, logits: Float64Array }} table
- * @param {number[]} rows
- */
-function take({ labels, logits }, rows) {
-  const size = logits.length / labels.length;
-  const kept = new Float64Array(rows.length * size);
-  rows.forEach((n, k) => {
-    for (let j = 0; j < size; j++) kept[k * size + j] = logits[n * size + j];
-  });
-  return { labels: Uint8Array.from(rows, (n) => labels[n]), logits: kept };
-}
-
-/**
- * The confusion matrix.
+ * The confusion matrix, row after row. A referred row's answer is in `above`, another's in `below`.
  * @param {Uint8Array} labels
- * @param {Uint8Array} decisions
  * @param {number} size
+ * @param {{ below: Uint8Array, above: Uint8Array, risks: Float64Array, threshold: number }} rows
  */
-function countPairs(labels, decisions, size) {
+function countPairs(labels, size, { below, above, risks, threshold }) {
   const counts = new Int32Array(size * size);
-  for (let n = 0; n < labels.length; n++) counts[labels[n] * size + decisions[n]]++;
-  return range(size).map((i) => [...counts.subarray(i * size, (i + 1) * size)]);
+  for (let n = 0; n < labels.length; n++) {
+    // Arithmetic, because a processor cannot predict an `if` that follows the data.
+    const answer = below[n] + (above[n] - below[n]) * +isReferred(risks[n], threshold);
+    counts[labels[n] * size + answer]++;
+  }
+  return counts;
 }
 
 /**

@@ -208,14 +208,16 @@ export function results(view, rowsOf) {
     view.say(sentence);
     updateChildren(confusion, [confusionTable(chosen.confusion, names, grade)]);
 
+    const before = analysis.reliability(raw, grade);
     const after = source.method === "none" ? null : analysis.reliability(source, grade);
-    drawReliability(reliability, analysis.reliability(raw, grade), after);
+    if (reliability.needs(before, after)) drawReliability(reliability, before, after);
     fitNote.textContent = calibrationNote(state, analysis);
-    drawTradeOff(tradeOff, analysis.tradeOff(source, grade), state.threshold, chosen);
+    const [shares, { threshold }] = [analysis.tradeOff(source, grade), state];
+    if (tradeOff.needs(shares, threshold)) drawTradeOff(tradeOff, shares, threshold, chosen);
 
     const arranged = analysis.cases(source.holdOut);
     const options = { names, referralGrade: grade, description: sentence };
-    drawCases(cases, arranged.blocks, chosen.decisions, options);
+    drawCases(cases, arranged.blocks, chosen.decide, options);
     casesNote.textContent =
       `A square is ${arranged.every === 1 ? "a case" : `one case in ${arranged.every}`}, beside ` +
       "its true grade and in the colour of its answer. Hollow ones are missed referrals.";

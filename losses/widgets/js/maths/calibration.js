@@ -8,6 +8,7 @@ import { dot, range } from "./vectors.js";
 export const FLOOR = 1e-12; // a probability of 0 has no logarithm, so it counts as this
 const [LEAST_SCALE, MOST_SCALE] = [0.01, 100]; // the scale is 1 / temperature
 const BIAS_SPREAD = 3; // of a normal prior: wide, but it keeps the bias of an absent class finite
+const SAMPLE_ROWS = 5000;
 
 /**
  * What a 0 should count as, in rows that may have been rounded. There it means only "less than the
@@ -71,7 +72,7 @@ export function calibrate(logits, { temperature, biases }) {
 /**
  * The calibration of least log loss. The loss is convex in the scale and the biases, so Newton's
  * method finds it in a few passes over the rows.
- * @param {ArrayLike<number>} labels
+ * @param {Uint8Array} labels
  * @param {Float64Array} logits From `toLogits`.
  * @param {boolean} withBiases
  * @returns {Calibration}
@@ -80,7 +81,7 @@ export function fitCalibration(labels, logits, withBiases) {
   const size = logits.length / labels.length;
   const lossAt = logLoss(labels, logits, size);
   const biasPlaces = withBiases ? range(size).map((j) => j + 1) : [];
-  let point = [1, ...Array(size).fill(0)];
+  let point = startingPoint(labels, logits, withBiases);
   let here = lossAt(point);
   for (let turn = 0; turn < 60; turn++) {
     const scale = point[0];
@@ -94,6 +95,10 @@ export function fitCalibration(labels, logits, withBiases) {
     for (let halvings = 0; ; halvings++, length /= 2) {
       if (halvings === 20) return asCalibration(point);
       const next = point.map((value, k) => value + length * step[k]);
+      // After so short a full step the error is about its square, so no pass need check it.
+      if (length === 1 && Math.hypot(...step) < 1e-4 * Math.min(1, scale)) {
+        return asCalibration(next);
+      }
       const there = lossAt(next);
       if (there.value > here.value + 1e-13) continue;
       [point, here] = [next, there];
@@ -101,6 +106,34 @@ export function fitCalibration(labels, logits, withBiases) {
     }
   }
   return asCalibration(point);
+}
+
+/**
+ * Many rows start from the fit to a sample of them, which saves about half of the passes.
+ * @param {Uint8Array} labels
+ * @param {Float64Array} logits
+ * @param {boolean} withBiases
+ * @returns {number[]}
+ */
+function startingPoint(labels, logits, withBiases) {
+  const every = Math.floor(labels.length / SAMPLE_ROWS);
+  if (every < 4) return [1, ...Array(logits.length / labels.length).fill(0)];
+  const sample = takeRows({ labels, logits }, range(SAMPLE_ROWS).map((k) => k * every));
+  const { temperature, biases } = fitCalibration(sample.labels, sample.logits, withBiases);
+  return [1 / temperature, ...biases];
+}
+
+/**
+ * @param {{ labels: Uint8Array, logits: Float64Array }} table
+ * @param {number[]} rows
+ */
+export function takeRows({ labels, logits }, rows) {
+  const size = logits.length / labels.length;
+  const kept = new Float64Array(rows.length * size);
+  rows.forEach((n, k) => {
+    for (let j = 0; j < size; j++) kept[k * size + j] = logits[n * size + j];
+  });
+  return { labels: Uint8Array.from(rows, (n) => labels[n]), logits: kept };
 }
 
 /** @param {number[]} point */

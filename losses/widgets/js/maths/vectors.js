@@ -31,7 +31,7 @@ export function argmin(values) {
 
 /** @param {number} length */
 export function range(length) {
-  return Array.from({ length }, (_, i) => i);
+  return [...Array(length).keys()];
 }
 
 /**

@@ -65,6 +65,8 @@ export class Drawing {
   #width;
   /** @type {SVGElement[]} */
   #shapes = [];
+  /** @type {unknown[]} */
+  #drawnFrom = [];
 
   /** @param {View<any>} view */
   constructor(view) {
@@ -73,6 +75,16 @@ export class Drawing {
 
   get width() {
     return this.#width();
+  }
+
+  /**
+   * Whether it must be drawn again: its width or one of these is not what it was when last asked.
+   * @param {...unknown} inputs All that the picture depends on. Objects are compared by identity.
+   */
+  needs(...inputs) {
+    const before = this.#drawnFrom;
+    this.#drawnFrom = [this.width, ...inputs];
+    return this.#drawnFrom.some((input, k) => input !== before[k]);
   }
 
   /**

@@ -4,7 +4,8 @@
 /** @typedef {Node | string} Child */
 
 /**
- * Sets attributes; `undefined` and `false` remove one.
+ * Sets attributes; `undefined` and `false` remove one. One that has its value already is left
+ * alone, since setting a chart's `viewBox`, even to the same text, lays out the whole chart again.
  * @template {Element} E
  * @param {E} element
  * @param {Attributes} attributes
@@ -12,7 +13,7 @@
 export function setAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value === undefined || value === false) element.removeAttribute(name);
-    else element.setAttribute(name, String(value));
+    else if (element.getAttribute(name) !== `${value}`) element.setAttribute(name, `${value}`);
   }
   return element;
 }
@@ -42,8 +43,8 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * Like `replaceChildren`, but a node that equals its replacement stays, so the browser lays out
- * only what has changed. It is not for nodes with listeners, which the comparison cannot see.
+ * Like `replaceChildren`, but the nodes on the page are edited until they equal the new ones, so
+ * the browser lays out only what has changed. It is not for nodes with listeners, which are lost.
  * @param {Node} parent
  * @param {Node[]} children
  */
@@ -53,15 +54,19 @@ export function updateChildren(parent, children) {
     const old = shown[k];
     if (!old) parent.appendChild(child);
     else if (old.isEqualNode(child)) return;
-    else if (differsOnlyInside(old, child)) updateChildren(old, [...child.childNodes]);
-    else old.replaceWith(child);
+    else if (old.nodeName !== child.nodeName) old.replaceWith(child);
+    else if (old instanceof Element && child instanceof Element) updateElement(old, child);
+    else old.nodeValue = child.nodeValue;
   });
   for (const spare of shown.slice(children.length)) spare.remove();
 }
 
-/** @param {Node} a @param {Node} b */
-function differsOnlyInside(a, b) {
-  return a.hasChildNodes() && a.cloneNode().isEqualNode(b.cloneNode());
+/** @param {Element} old @param {Element} wanted */
+function updateElement(old, wanted) {
+  for (const name of new Set([...old.getAttributeNames(), ...wanted.getAttributeNames()])) {
+    setAttributes(old, { [name]: wanted.getAttribute(name) ?? undefined });
+  }
+  updateChildren(old, [...wanted.childNodes]);
 }
 
 /** An id that is unique on the page, even among separately loaded copies of this module. */

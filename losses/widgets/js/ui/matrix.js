@@ -65,7 +65,8 @@ function shade(cells, strengths, paint) {
   const largest = Math.max(...strengths.flat()) || 1;
   cells.forEach((row, i) =>
     row.forEach((cell, j) => {
-      cell.style.background = tint(paint, (0.5 * strengths[i][j]) / largest);
+      const fill = tint(paint, (0.5 * strengths[i][j]) / largest);
+      setAttributes(cell, { style: `background-color: ${fill}` });
     }),
   );
 }

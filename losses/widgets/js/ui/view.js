@@ -62,7 +62,9 @@ export class View {
 
   /** The current settings. Treat them as read-only: a change goes through `set`. */
   get state() {
-    return /** @type {S} */ (Object.fromEntries(this.#keys.map((k) => [k, this.#model.get(k)])));
+    const state = /** @type {S} */ ({});
+    for (const key of this.#keys) state[key] = this.#model.get(key);
+    return state;
   }
 
   /**
