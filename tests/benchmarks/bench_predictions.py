@@ -22,8 +22,9 @@ from tests.browser.test_own_predictions import predictions
 N_ROWS = 100_000
 # Each control with values that the page has not yet seen, so that no result is remembered.
 CHANGES = {
+    "A cost, no threshold": ("true grade 0, answer grade 1", [3, 5, 4, 2]),
     "Threshold": ("Referral threshold", range(12, 60, 12)),
-    "A cost": ("true grade 1, answer grade 0", range(2, 6)),
+    "A cost": ("true grade 1, answer grade 0", [3, 5, 4, 2]),
     "Refer from": ("Refer from", [0]),
     "Calibration": ("Calibration", ["bias", "none"]),
     "Fit on half": ("Fit on", ["half"]),
@@ -59,6 +60,7 @@ def measure(browser, address, file):
     times = [("Open the file", timed(load)), ("Work ahead", timed(pause))]
     for name, (label, values) in CHANGES.items():
         control = page.get_by_label(label, exact=True).element_handle()
+        control.evaluate("() => {}")  # the first call compiles Playwright's own script
         for value in values:
             times.append((name, timed(control.evaluate, CHANGE, str(value))))
             pause()
