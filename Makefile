@@ -7,6 +7,9 @@ READY := $(VENV)/.ready
 BOOK_READY := $(BOOK_VENV)/.ready
 # Kernels and subprocesses must find the full environment's Python first.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Packages are installed uncompiled, to save time, so Python must keep what it compiles. Many
+# containers forbid that, and every kernel would then compile torch again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: book html test lint refresh seeds lab bench
 
