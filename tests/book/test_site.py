@@ -34,6 +34,11 @@ def parse(path):
     return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
 
 
+@functools.cache
+def anchors(path):
+    return {element["id"] for element in parse(path).find_all(id=True)}
+
+
 @pytest.fixture(scope="module")
 def pages():
     found = sorted(HTML.glob("book/**/*.html"))
@@ -50,7 +55,7 @@ def test_internal_links_lead_somewhere(pages):
                 continue
             target = (page.parent / unquote(link.path)).resolve() if link.path else page
             anchor = unquote(link.fragment)
-            if not target.is_file() or (anchor and not parse(target).find(id=anchor)):
+            if not target.is_file() or (anchor and anchor not in anchors(target)):
                 dead.append((page.name, link.geturl()))
     assert not dead
 

@@ -5,6 +5,7 @@ import itertools
 import json
 import re
 import shutil
+import tempfile
 from pathlib import Path
 
 import nbformat
@@ -44,10 +45,12 @@ def predictions(n_rows=600, size=4, seed=0):
 
 
 def upload(widget, content, name="mine.csv"):
-    data = content.encode() if isinstance(content, str) else content
-    file = {"name": name, "mimeType": "text/csv", "buffer": data}
-    widget.locator("input[type=file]").set_input_files(file)
-    picture(widget)
+    # From disk, as Playwright takes many seconds to send a large buffer.
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, name)
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        widget.locator("input[type=file]").set_input_files(file)
+        picture(widget)
 
 
 def choose(widget, label, option):
