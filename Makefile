@@ -26,8 +26,11 @@ html: $(BOOK_READY)
 # A chapter's `claim` that fails is a note for a reader, and an error here.
 test refresh: export LOSSES_STRICT := 1
 
+# Two processes fill two cores, so neither starts threads or workers of its own unless a test asks.
+# Files go in their own order, which has the long notebooks first and quick tests last.
 test: html $(VENV)/.peers $(VENV)/.atlas
-	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest --nbval --nbval-current-env \
+		--numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY) node_modules/.package-lock.json
 	$(BIN)/ruff check .
