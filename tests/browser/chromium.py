@@ -9,8 +9,14 @@ import pytest
 from book._ext.live_widgets import page_script
 from losses.widgets._base import stylesheet
 
-ON_PATH = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-SHELL = "chromium-headless-shell"  # second choice, so that benchmarks time what readers use
+ON_PATH = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+    "chromium-headless-shell",  # last, so that benchmarks time what readers use
+)
 SWITCHES = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # no network beyond loopback
     "--no-proxy-server",
@@ -29,7 +35,7 @@ def find_chromium(playwright):
         if not (found := shutil.which(named)):
             raise FileNotFoundError(f"LOSSES_CHROMIUM is {named!r}, which is not a program")
         return found
-    candidates = (*ON_PATH, SHELL, playwright.chromium.executable_path)
+    candidates = (*ON_PATH, playwright.chromium.executable_path)
     return next(filter(None, map(shutil.which, candidates)), None)
 
 

@@ -21,7 +21,8 @@ export class FileError extends Error {}
 export const quote = (text) => `“${shorten(text.slice(0, 200), 40)}”`;
 
 /**
- * The number in a cell, which may have a decimal comma, or NaN.
+ * The number in a cell, which may have a decimal comma, or NaN. Most cells have none, so it is
+ * quicker to try them as they are first.
  * @param {string} cell
  */
 export const toNumber = (cell) => (cell ? Number(cell) || Number(cell.replace(",", ".")) : NaN);

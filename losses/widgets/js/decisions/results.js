@@ -213,6 +213,7 @@ export function results(view, rowsOf) {
     if (reliability.needs(before, after)) drawReliability(reliability, before, after);
     fitNote.textContent = calibrationNote(state, analysis);
     const [shares, { threshold }] = [analysis.tradeOff(source, grade), state];
+    // What this chart takes from `chosen`, the counts of referrals, follows from these two.
     if (tradeOff.needs(shares, threshold)) drawTradeOff(tradeOff, shares, threshold, chosen);
 
     const arranged = analysis.cases(source.holdOut);
