@@ -75,7 +75,7 @@ export function drawTradeOff(chart, shares, threshold, chosen) {
   chart.axes({
     x: {
       domain: [0, 1],
-      ticks: [0, 0.01, 0.1, 0.25, 0.5, 1].map(Math.sqrt),
+      ticks: [0, 0.02, 0.1, 0.25, 0.5, 1].map(Math.sqrt),
       format: (root) => percent(root ** 2),
       label: "referral threshold",
     },
