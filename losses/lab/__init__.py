@@ -7,7 +7,7 @@ with needs_extra("lab"):
     from losses.lab._compare.predictor import Predictor
     from losses.lab._compare.result import Comparison
     from losses.lab._compare.run import compare
-    from losses.lab._data.bundled import load_diamonds, load_health
+    from losses.lab._data.bundled import load_diamonds, load_eyes, load_health
     from losses.lab._data.splits import Part
     from losses.lab._data.table import Table
     from losses.lab._images.dataset import ImagePart, Images
@@ -37,6 +37,7 @@ __all__ = [
     "fit",
     "fit_policy",
     "load_diamonds",
+    "load_eyes",
     "load_health",
     "load_policy",
     "load_retinamnist",

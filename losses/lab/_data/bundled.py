@@ -1,12 +1,15 @@
-"""Two real graded tables that come inside installed packages, so nothing is downloaded."""
+"""Real graded tables that come with this package or with another, so nothing is downloaded."""
 
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from losses._extras import needs_extra
 from losses.lab._data.table import Table, same_rows
+
+EYES = Path(__file__).parents[2] / "eyes.npz"  # tools/eyes.py makes it, and describes it
 
 
 def _read_packaged(package: str, path: str) -> pd.DataFrame:
@@ -38,6 +41,34 @@ def load_diamonds() -> Table:
     grades = ["Ideal", "Premium", "Very Good", "Good", "Fair"]
     labels = pd.Index(grades).get_indexer(pd.Index(frame.pop("cut"))).astype("int64")
     return Table(frame, labels, grades, same_rows(frame))
+
+
+def load_eyes() -> Table:
+    """Load features of 1,600 photographs of the retina, graded for diabetic retinopathy.
+
+    The photographs and grades are DeepDRiD's (Liu et al., Patterns, 2022;
+    https://github.com/deepdrdoc/DeepDRiD), collected and graded by that challenge's team. There
+    are 400 patients, with two photographs of each eye, and each pair of rows is one eye. MedMNIST
+    publishes the same photographs as RetinaMNIST, under CC BY 4.0. They are not for clinical use.
+
+    The features come from a frozen pretrained network, DINOv2-small, at 224 px. Its 768 numbers
+    are reduced to 192 principal components, the largest first. The components were found on all
+    the photographs, without their grades.
+
+    Returns:
+        A table with ``features``, ``labels`` (0 is no disease, 4 is proliferative), ``grades``,
+        ``groups`` (the patients) and a ``split`` method.
+
+    Example:
+        >>> eyes = load_eyes()
+        >>> eyes.features.shape, len(set(eyes.groups))
+        ((1600, 192), 400)
+    """
+    with np.load(EYES) as stored:
+        features = pd.DataFrame(stored["features"] * stored["scale"]).add_prefix("component_")
+        labels, patients = stored["grades"].astype("int64"), stored["patients"].astype("int64")
+    grades = ["none", "mild", "moderate", "severe", "proliferative"]
+    return Table(features, labels, grades, patients)
 
 
 def load_health() -> Table:
