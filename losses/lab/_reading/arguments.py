@@ -1,7 +1,6 @@
 """Turn a caller's labels, probabilities, costs and groups into arrays that line up."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -100,8 +99,9 @@ def grades_and_costs(
     warn: bool = True,
 ) -> tuple[list[Any], np.ndarray]:
     """Settle the grades (as given, else as ``M`` names them, else from 0) and line ``M`` up."""
+    negated = "-numpy.array(M)" if isinstance(M, list | tuple) else "-M"
     if isinstance(M, str | os.PathLike):
-        M = read_matrix(M)
+        M, negated = read_matrix(M), "-lab.read_matrix(M)"
     if grades is None and isinstance(M, pd.DataFrame):
         grades = M.columns if isinstance(M.index, pd.RangeIndex) else M.index
         if all(is_number(key(grade)) for grade in grades):
@@ -115,8 +115,15 @@ def grades_and_costs(
     if M is None:
         return names, default_costs(len(names)) if ordered else 1 - np.eye(len(names))
     costs = align_matrix(M, names, n_rows)
-    for note in cost_notes(costs) if warn else []:
-        warnings.warn(note, stacklevel=4)
+    right, guess = np.diagonal(costs, axis1=-2, axis2=-1).mean(), costs.mean()
+    if right - guess > 1e-9 * np.abs(costs).max():
+        raise ValueError(
+            f"M cannot hold costs: on average its right answers cost more ({right:.3g}) than a "
+            f"random guess ({guess:.3g}). If it holds rewards or agreement weights, pass "
+            f"{negated}. A confusion matrix puts no price on mistakes: leave M out or, for "
+            "graders' counts, pass losses.observer_cost_matrix(counts). If its columns are actions "
+            "and not grades, call losses.min_cost_decision(probs, M)."
+        )
     return names, costs
 
 

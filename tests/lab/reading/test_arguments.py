@@ -1,8 +1,12 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 
+import losses
+from losses import lab
 from losses.lab._reading.arguments import as_prior, settle_cases
 
 WORDS = ["none", "mild", "severe"]
@@ -82,14 +86,24 @@ def test_a_prior_is_matched_by_name():
     assert as_prior(NAMED.value_counts(), WORDS).tolist() == [1, 2, 1]
 
 
-def test_rewards_get_a_warning_whose_advice_works(recwarn):
-    rewards = 1 - M / 20
-    with pytest.warns(UserWarning, match="right answer costs most.*-M"):
+@pytest.mark.parametrize("kind", [np.array, np.ndarray.tolist, pd.DataFrame, torch.tensor, "file"])
+def test_rewards_are_refused_with_advice_that_works(tmp_path, kind):
+    np.savetxt(tmp_path / "rewards.csv", 20 - M, "%d", ",")
+    rewards = tmp_path / "rewards.csv" if kind == "file" else kind(20 - M)
+    with pytest.raises(ValueError, match="M cannot hold costs") as error:
         settle_cases(LABELS, PROBS, rewards)
-    assert (PROBS @ settle_cases(LABELS, PROBS, -rewards).costs).argmin(1).tolist() == list(
-        (PROBS @ M).argmin(1)
-    )
-    assert not recwarn
+    advice = re.search(r"weights, pass (\S+)\. ", str(error.value))[1]
+    costs = eval(advice, {"M": rewards, "numpy": np, "lab": lab})
+    np.testing.assert_equal(settle_cases(LABELS, PROBS, costs).costs, M - 20)
+
+
+def test_a_confusion_matrix_is_refused_even_if_only_its_commonest_grade_is_mostly_right():
+    counts = [[900, 20, 5], [40, 10, 3], [10, 8, 4]]
+    with pytest.raises(ValueError, match="observer_cost_matrix"):
+        settle_cases(LABELS, PROBS, counts)
+    costs = losses.observer_cost_matrix(counts, conditional="label_given_truth", normalize=True)
+    assert costs[1, 1] > costs[1, 0]  # one right answer may well cost more than a wrong one
+    np.testing.assert_allclose(settle_cases(LABELS, PROBS, costs).costs, costs)
 
 
 @pytest.mark.parametrize(
