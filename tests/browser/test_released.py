@@ -1,22 +1,34 @@
-"""What readers stored with the released commit still opens, and shows what it showed.
+"""What readers stored with a release still opens, and shows what it showed.
 
-``released.json`` holds placeholders and playground links made with that commit, each with the
-sentence and the tables that it drew there. Add to it for a new format; never regenerate it.
+Each release's ``browser.json`` holds placeholders and links made with that commit, each with the
+sentence and the tables that it drew there. Never regenerate one.
 """
 
 import json
 import re
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import parse_qsl
 
 import pytest
 from playwright.sync_api import expect
 
+from losses import widgets
 from losses.widgets import GammaExplorer, Playground
 from losses.widgets._base import STATE_VERSION
 from tests.browser.probe import picture, readout
 
-RELEASED = json.loads(Path(__file__).with_name("released.json").read_text(encoding="utf-8"))
+RELEASES = sorted(Path(__file__).parents[1].glob("release/*/browser.json"))
+
+
+def each_stored(kind):
+    """Run a test on what each release stored of one kind: a list, or a dictionary by name."""
+    found = {}
+    for path in RELEASES:
+        entries = json.loads(path.read_text(encoding="utf-8")).get(kind, [])
+        named = entries.items() if isinstance(entries, dict) else enumerate(entries)
+        found |= {f"{path.parent.name}-{name}": entry for name, entry in named}
+    return pytest.mark.parametrize("stored", found.values(), ids=found)
 
 
 def saved(placeholder):
@@ -33,16 +45,15 @@ def cells(widget):
     return " ".join(cell.input_value() for cell in widget.locator("input.lw-cell").all())
 
 
-@pytest.mark.parametrize("name", RELEASED["placeholders"])
-def test_a_released_placeholder_shows_what_it_showed(show, name):
-    stored = RELEASED["placeholders"][name]
+@each_stored("placeholders")
+def test_a_released_placeholder_shows_what_it_showed(show, stored):
     widget = show(saved(stored["html"]))
     assert not re.search("NaN|undefined", picture(widget))
     assert set(figures(stored["readout"])) <= set(figures(readout(widget)))
     assert cells(widget) == stored["cells"]
 
 
-@pytest.mark.parametrize("stored", RELEASED["links"], ids=range(len(RELEASED["links"])))
+@each_stored("links")
 def test_a_released_link_shows_what_it_showed(show, page, stored):
     widget = show(Playground())
     page.goto(page.url + stored["query"])
@@ -50,6 +61,16 @@ def test_a_released_link_shows_what_it_showed(show, page, stored):
     assert figures(readout(widget)) == figures(stored["readout"])
     assert cells(widget) == stored["cells"]
     assert " ".join(widget.locator("span.lw-cell").all_inner_texts()) == stored["confusions"]
+
+
+@each_stored("matrix_links")
+def test_a_released_link_to_a_matrix_shows_what_it_showed(show, page, stored):
+    widget = show(getattr(widgets, stored["widget"])())
+    page.goto(page.url + stored["query"])
+    shown = picture(widget)
+    assert set(figures(stored["readout"])) <= set(figures(readout(widget)))
+    assert cells(widget) == stored["cells"]
+    assert all(name in shown for key, name in parse_qsl(stored["query"]) if key.endswith(".name"))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """Record a release: its public interface, and pickles of what users store, with their values.
 
-Run this against a checkout of the release, and commit the folder that it writes::
+Run this with the package of a checkout of the release, and commit the folder that it writes::
 
-    cd CHECKOUT && PYTHONPATH=PROJECT python -m tests.release.record PROJECT/tests/release/COMMIT
+    PYTHONPATH=CHECKOUT:. python tests/release/record.py tests/release/COMMIT
 """
 
 import gzip
@@ -20,10 +20,8 @@ from PIL import Image
 
 import losses
 from losses import lab
+from tests.release.record_decisions import COSTS, GRADES, decisions
 from tests.release.surface import surface, widget_defaults
-
-COSTS = [[0, 1, 2], [4, 0, 1], [10, 3, 0]]
-GRADES = ["none", "mild", "severe"]
 
 
 def loss_modules():
@@ -114,11 +112,15 @@ def ratings():
 
 
 def main(folder):
+    folder.mkdir(exist_ok=True)
     torch.manual_seed(0)
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         stored = {"losses": loss_modules()} | tables(rng) | images(rng) | ratings()
+        stored |= decisions(rng, stored["images"][0], folder)
+    answers = {name: given for name, (_, given) in stored["policies"].items()}
+    write_lines(folder / "policy_answers.json", answers)
     for name, value in stored.items():
         (folder / f"{name}.pickle.gz").write_bytes(gzip.compress(pickle.dumps(value), mtime=0))
     returned = [*stored["table"], *stored["images"], stored["ratings"][0], stored["comparison"][0]]

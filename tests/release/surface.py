@@ -6,6 +6,7 @@ import inspect
 from losses import widgets
 
 MODULES = ["losses", "losses.lab", "losses.lab.plots", "losses.widgets"]
+LONGEST_SETTING = 1000  # characters; a longer value is data, such as the atlas's results
 
 
 def parameters(function):
@@ -50,7 +51,7 @@ def _of_class(name, cls):
 
 
 def widget_defaults():
-    """The settings of each widget that can be made without arguments."""
+    """The settings of each widget that can be made without arguments, less its data."""
     found = {}
     for name in widgets.__all__:
         cls = getattr(widgets, name)
@@ -59,4 +60,4 @@ def widget_defaults():
             widget = cls()
             settings = members(cls).keys() & cls.class_trait_names()
             found |= {f"{name}.{each}": repr(getattr(widget, each)) for each in sorted(settings)}
-    return found
+    return {name: value for name, value in found.items() if len(value) < LONGEST_SETTING}
