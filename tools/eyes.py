@@ -35,7 +35,9 @@ from losses.lab._training.networks import Backbone
 
 MODEL, REVISION = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 SIZE = 224
-COMPONENTS = 192
+# Chosen by cross-validation among the 300 official training patients. More components predict no
+# better, and once the lab has standardised them, the small ones add as much noise as the large.
+COMPONENTS = 40
 
 
 def list_photographs(folder: Path) -> pd.DataFrame:

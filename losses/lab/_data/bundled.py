@@ -52,7 +52,7 @@ def load_eyes() -> Table:
     publishes the same photographs as RetinaMNIST, under CC BY 4.0. They are not for clinical use.
 
     The features come from a frozen pretrained network, DINOv2-small, at 224 px. Its 768 numbers
-    are reduced to 192 principal components, the largest first. The components were found on all
+    are reduced to 40 principal components, the largest first. The components were found on all
     the photographs, without their grades.
 
     Returns:
@@ -62,7 +62,7 @@ def load_eyes() -> Table:
     Example:
         >>> eyes = load_eyes()
         >>> eyes.features.shape, len(set(eyes.groups))
-        ((1600, 192), 400)
+        ((1600, 40), 400)
     """
     with np.load(EYES) as stored:
         features = pd.DataFrame(stored["features"] * stored["scale"]).add_prefix("component_")
