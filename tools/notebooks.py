@@ -2,14 +2,13 @@
 
 import base64
 import io
-import tomllib
 from pathlib import Path
 
 import nbformat
-import yaml
 from nbformat import NotebookNode
 
-ROOT = Path(__file__).parents[1]
+from tools.setup_cell import ROOT, setup_source
+
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell", "solution"}
 OWN_METADATA = {"accelerator", "losses"}
@@ -20,39 +19,17 @@ def all_notebooks() -> list[Path]:
     return sorted([*ROOT.glob("book/*.ipynb"), *ROOT.glob("book/reference/*.ipynb")])
 
 
-def repository_url() -> str:
-    settings = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
-    return settings["repository"].get("url") or ""
-
-
-def extras_of(notebook: NotebookNode) -> list[str]:
-    """The extras that every chapter needs, and those in the metadata's ``losses.extras``."""
-    own = notebook.metadata.get("losses", {}).get("extras", [])
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    known = list(project["optional-dependencies"])
-    if not isinstance(own, list) or not set(own) <= set(known):
-        raise ValueError(f"losses.extras must be a list of names from {known}, not {own!r}")
-    return list(dict.fromkeys(["widgets", "lab", *own]))
-
-
-def setup_source(notebook: NotebookNode, url: str) -> str:
-    extras = ",".join(extras_of(notebook))
-    url = url.replace("file:///", "file://localhost/")  # older pips want a host in a git address
-    function = (ROOT / "book/setup_cell.py").read_text(encoding="utf-8")
-    return f'{function}\n\nset_up(\n    repository="{url}",\n    extras="{extras}",\n)'
-
-
 def tags(cell: NotebookNode) -> set[str]:
     return set(cell.metadata.get("tags", []))
 
 
-def place_setup_cell(notebook: NotebookNode, url: str) -> None:
+def place_setup_cell(notebook: NotebookNode, address: str) -> None:
     """Add the set-up cell after the opening words, or bring its source up to date."""
     cell = next((cell for cell in notebook.cells if "set-up" in tags(cell)), None)
     if cell is None:
         cell = nbformat.v4.new_code_cell(id="set-up")
         notebook.cells.insert(1, cell)
-    cell.source = setup_source(notebook, url)
+    cell.source = setup_source(notebook, address)
     # Only someone who runs the notebook needs it, so the built page leaves it out.
     cell.metadata.tags = ["remove-cell", "set-up"]
     cell.metadata.pop("mystnb", None)

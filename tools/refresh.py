@@ -11,7 +11,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from tools.notebooks import all_notebooks, place_setup_cell, repository_url, text_outputs, tidy
+from tools.notebooks import all_notebooks, place_setup_cell, text_outputs, tidy
+from tools.setup_cell import git_address
 
 SEED_LINE = re.compile(r"^SEED = 0\b", re.MULTILINE)
 CLAIM_NOTE = re.compile(r"this run differs from the text: (.*)")  # printed by the set-up cell
@@ -19,7 +20,7 @@ CLAIM_NOTE = re.compile(r"this run differs from the text: (.*)")  # printed by t
 
 def run(notebook: NotebookNode, folder: Path, *, strict: bool) -> None:
     """Run every cell. A failed ``claim`` is an error if ``strict``, and otherwise a note."""
-    place_setup_cell(notebook, repository_url())
+    place_setup_cell(notebook, git_address())
     NotebookClient(
         notebook,
         kernel_name="python3",
@@ -79,10 +80,10 @@ def has_seed(path: Path) -> bool:
 
 
 def update_setup_cell(path: Path) -> None:
-    """Make the set-up cell follow ``repository.url``, and touch nothing else."""
+    """Make the set-up cell follow ``_config.yml``, and touch nothing else."""
     notebook = nbformat.read(path, as_version=4)
     before = [cell.source for cell in notebook.cells]
-    place_setup_cell(notebook, repository_url())
+    place_setup_cell(notebook, git_address())
     if [cell.source for cell in notebook.cells] != before:
         nbformat.write(notebook, path)
         print(f"{path.name}: its set-up cell was updated; commit it")

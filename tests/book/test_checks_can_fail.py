@@ -67,5 +67,5 @@ def test_another_seed_needs_a_line_to_change(tmp_path):
 
 def test_a_refresh_stops_at_a_failed_claim(tmp_path, monkeypatch):
     monkeypatch.delenv("LOSSES_STRICT", raising=False)
-    with pytest.raises(CellExecutionError, match="does not support the text: lucky"):
+    with pytest.raises(CellExecutionError, match="AssertionError.*: lucky"):
         refresh(write(tmp_path / "page.ipynb", "claim(False, 'lucky')"))

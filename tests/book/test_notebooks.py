@@ -11,13 +11,11 @@ from tools.notebooks import (
     FOLDED,
     ROOT,
     all_notebooks,
-    extras_of,
-    repository_url,
-    setup_source,
     tags,
     tidy,
 )
 from tools.refresh import SEED_LINE, failed_claims
+from tools.setup_cell import extras_of, git_address, setup_source
 
 PAGES = [*all_notebooks(), *sorted(ROOT.glob("book/**/*.md"))]
 CHAPTERS = [path for path in sorted(ROOT.glob("book/*.ipynb")) if path.stem != "index"]
@@ -85,7 +83,7 @@ def test_photographs_are_stored_as_jpeg(path):
 @each_notebook
 def test_the_first_code_is_the_folded_setup_cell(path):
     notebook, first = nbformat.read(path, as_version=4), cells(path, "code")[0]
-    assert first.source == setup_source(notebook, repository_url()), "run `make book`"
+    assert first.source == setup_source(notebook, git_address()), "run `make book`"
     assert first.metadata.jupyter.source_hidden
 
 

@@ -96,7 +96,7 @@ def test_the_pages_script_and_styles_are_those_of_the_real_package():
 def test_one_setting_drives_buttons_and_setup_cell(tmp_path, url):
     for folder in ("book/_ext", "losses", "tools"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    for name in ("book/references.bib", "book/setup_cell.py", "pyproject.toml"):
+    for name in ("book/references.bib", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path / name)
     (tmp_path / "book/page.ipynb").write_text(
         '{"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": {"name": "python3",'
@@ -105,7 +105,7 @@ def test_one_setting_drives_buttons_and_setup_cell(tmp_path, url):
     )
     (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: book/page\n")
     config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
-    config["repository"] = {"branch": "main"} | ({"url": url} if url else {})
+    config["repository"] = {"branch": "stable"} | ({"url": url} if url else {})
     (tmp_path / "_config.yml").write_text(yaml.safe_dump(config, sort_keys=False))
 
     run = functools.partial(subprocess.run, cwd=tmp_path, check=True)
@@ -114,7 +114,7 @@ def test_one_setting_drives_buttons_and_setup_cell(tmp_path, url):
 
     page = parse(tmp_path / "_build/html/book/page.html")
     outside = {a["href"] for a in page.select(".article-header-buttons a[href^=http]")}
-    colab = "https://colab.research.google.com/github/owner/name/blob/main/book/page.ipynb"
-    assert outside == ({url, f"{url}/blob/main/book/page.ipynb?plain=1", colab} if url else set())
+    colab = "https://colab.research.google.com/github/owner/name/blob/stable/book/page.ipynb"
+    assert outside == ({url, f"{url}/blob/stable/book/page.ipynb?plain=1", colab} if url else set())
     offered = nbformat.read(tmp_path / "_build/html/_sources/book/page.ipynb", as_version=4)
-    assert f'repository="{url}"' in offered.cells[1].source
+    assert (f'git+{url}@stable"' if url else ".whl") in offered.cells[1].source

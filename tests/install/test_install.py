@@ -12,7 +12,8 @@ from hatchling.builders.wheel import WheelBuilder
 from nbformat.v4 import new_notebook
 
 from tests.install.environments import Environment, with_requirements
-from tools.notebooks import ROOT, place_setup_cell, setup_source
+from tools.notebooks import ROOT, place_setup_cell
+from tools.setup_cell import setup_source
 
 SHIPPED = dict(re.findall(r"(\S+)==(.+)", (ROOT / "requirements-colab.txt").read_text()))
 # The rest are too large to fetch on every run; the weekly job has them.
@@ -90,11 +91,14 @@ def test_a_chapter_installs_from_a_git_address_and_runs(tmp_path, colab):
     for name in ("pyproject.toml", "README.md", ".gitignore", "book/atlas.csv"):
         shutil.copy(ROOT / name, tmp_path / name)
     author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for command in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
+    commit = [*author, "commit", "--no-gpg-sign", "-m", "Test"]
+    # The package is on another branch than the one that a clone would get.
+    empty, branch = [*commit, "--allow-empty"], ["switch", "--create", "stable"]
+    for command in (["init"], empty, branch, ["add", "."], commit, ["switch", "-"]):
         subprocess.run(["git", *command], cwd=tmp_path, check=True, capture_output=True)
 
     notebook = nbformat.read(CHAPTER, as_version=4)
-    place_setup_cell(notebook, tmp_path.as_uri())
+    place_setup_cell(notebook, f"{tmp_path.as_uri()}@stable")
     notebook.cells.append(
         nbformat.v4.new_code_cell(f"assert {str(colab.folder)!r} in losses.__file__")
     )
@@ -103,16 +107,13 @@ def test_a_chapter_installs_from_a_git_address_and_runs(tmp_path, colab):
 
 
 def test_without_an_address_the_cell_asks_for_the_wheel(colab, wheel):
-    (colab.folder / "losses").mkdir(exist_ok=True)  # where a reader keeps training curves
-    cell = "import losses\n" + setup_source(new_notebook(), "")
-    assert "Put the file losses_book-" in colab.run("-c", cell, check=False).stderr
+    def run(cell):
+        return colab.run("-m", "IPython", "-c", cell).stdout
 
-    output = colab.run("-c", UPLOAD.format(str(wheel)) + cell + USE).stdout
-    assert "Choose the file losses_book-" in output
-    assert str(colab.folder) in output
+    (colab.folder / "losses").mkdir(exist_ok=True)  # where a reader keeps training curves
+    cell = setup_source(new_notebook(), "")
+    assert f"This needs {wheel.name}" in run(cell)
+    assert str(colab.folder / "venv") in run(UPLOAD.format(str(wheel)) + cell + USE)
 
     # Once installed it does nothing: an address that leads nowhere goes unused.
-    assert (
-        colab.run("-c", setup_source(new_notebook(), (colab.folder / "nowhere").as_uri())).stdout
-        == ""
-    )
+    assert run(setup_source(new_notebook(), (colab.folder / "nowhere").as_uri())) == ""
