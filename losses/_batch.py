@@ -186,14 +186,14 @@ def binary_inputs(
 
     ignored = q == ignore_index
     q = q.masked_fill(ignored, 0)
-    bad = ~((q >= 0) & (q <= 1))
+    bad = ~((q >= -_checks.ROUNDING) & (q <= 1 + _checks.ROUNDING))
     if _checks.peek(bad, lambda bad: bad.any().item()):
         raise (ValueError if target.is_floating_point() else IndexError)(
             f"target holds {q[bad][0].item():g}, but a yes-or-no label is from 0 to 1 "
             f"(or ignore_index={ignore_index})"
         )
     # No indexing kernel will refuse a bad label that could not be read, so the loss shows it.
-    return logits.masked_fill(ignored, 0), q.masked_fill(bad, math.nan), ignored
+    return logits.masked_fill(ignored, 0), q.clamp(0, 1).masked_fill(bad, math.nan), ignored
 
 
 def _as_logits(logits: Tensor, target: Tensor) -> Tensor:

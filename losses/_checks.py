@@ -15,6 +15,7 @@ ArrayLike: TypeAlias = Tensor | np.ndarray | Sequence[Any]
 Classes: TypeAlias = Sequence[Any] | None  # names to match a Series or a DataFrame against
 
 _SUM_TOLERANCE = 0.01  # the probabilities of a softmax in bfloat16 sum to within this of 1
+ROUNDING = 1e-3  # how far rounding may have taken a probability below 0 or above 1
 MOST_CLASSES = 10_000  # of a matrix that is built here; it then takes 800 MB in float64
 
 
@@ -188,9 +189,11 @@ def probabilities(
     in_forward: bool = False,
     hint: str = "for logits, take softmax",
 ) -> Tensor:
-    """Check probability vectors along ``dim``, and return them as given.
+    """Check probability vectors along ``dim``, and return them without rescaling.
 
-    They must be at least 0 and sum to 1 within 0.01, or as nearly as their rounding explains.
+    They must be at least 0 and sum to 1 within 0.01, or as nearly as their rounding explains. An
+    entry a hair below 0, as in ``1 - p`` for a ``p`` a hair above 1, becomes 0. In a forward pass
+    that cannot read them, a vector that breaks the rule becomes NaN, so that the loss shows it.
     """
     probs = floats(_labelled.by_class(values, name, classes), name)
     if probs.ndim == 0 or probs.shape[dim] < 2:
@@ -199,10 +202,18 @@ def probabilities(
             f"got shape {tuple(probs.shape)}"
         )
     rule = f"probabilities are at least 0 and sum to 1 over the classes ({hint})"
-    refuse(~(probs >= 0), probs, name, rule, in_forward=in_forward)
     total = probs.sum(dim, dtype=result_dtype(probs))
+    least = probs.detach().amin(dim)
+    valid = peek(least if in_forward else least.cpu(), lambda least: (least >= 0).all().item())
+    if valid is None:
+        slack = _SUM_TOLERANCE + 0.005 * probs.shape[dim]  # the most that `_is_rounded` allows
+        bad = (least < -ROUNDING) | ((total - 1).abs() > slack)
+        return probs.clamp_min(0).masked_fill(bad.unsqueeze(dim), math.nan)
+    if not valid:
+        refuse(~(probs >= -ROUNDING), probs, name, rule)
+        probs = probs.clamp_min(0)
     off = (total - 1).abs() > _SUM_TOLERANCE
-    if peek(off if in_forward else off.cpu(), lambda off: off.any().item()):
+    if off.any():
         off &= ~_is_rounded(probs.detach().cpu().double(), dim).to(off.device)
         refuse(off, total, f"the sum of {name}", rule)
     return probs
@@ -223,10 +234,12 @@ def _is_rounded(probs: Tensor, dim: int) -> Tensor:
     return rounded & (total > 0)
 
 
-def labels(values: Any, name: str, n_classes: int) -> Tensor:
+def labels(values: Any, name: str, n_classes: int, ignore_index: int | None = None) -> Tensor:
     """Check class labels, given as whole numbers of any type or as booleans. Returns int64."""
     given = floats(values.detach().cpu() if isinstance(values, Tensor) else values, name)
     bad = (given % 1 != 0) | (given < 0) | (given >= n_classes)
+    if ignore_index is not None:
+        bad &= given != ignore_index
     refuse(bad, given, name, f"labels must be whole numbers from 0 to {n_classes - 1}")
     return given.long()
 

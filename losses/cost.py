@@ -34,8 +34,9 @@ def _probabilities(logits: Tensor, normalization: str | None) -> Tensor:
     if normalization == "sigmoid":
         return F.logsigmoid(logits).exp()  # unlike sigmoid, keeps its gradient near 1
     rule = "normalization=None needs probabilities from 0 to 1; for logits use 'softmax'"
-    _checks.refuse((logits < 0) | (logits > 1), logits, "logits", rule, in_forward=True)
-    return logits
+    bad = (logits < -_checks.ROUNDING) | (logits > 1 + _checks.ROUNDING)
+    _checks.refuse(bad, logits, "logits", rule, in_forward=True)
+    return logits.masked_fill(bad, torch.nan)  # where they could not be read, the loss shows it
 
 
 def distance_matrix(n_classes: int, exp: float = 1, *, normalize: bool = True) -> Tensor:

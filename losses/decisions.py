@@ -8,8 +8,8 @@
 >>> torch.testing.assert_close(adjust_prior(p, old, new), scaled / scaled.sum(1, keepdim=True))
 """
 
+import contextlib
 import math
-import warnings
 
 from torch import Tensor
 
@@ -61,7 +61,7 @@ def min_cost_decision(probs: ArrayLike, M: ArrayLike) -> Tensor:
 def _check_same_order(probs: ArrayLike, classes: list[object]) -> None:
     """Refuse two orders of the classes, as an answer's number could then count in either."""
     own = _labelled.class_names(probs, "probs")
-    if own and own != list(_labelled.by_class(probs, "probs", classes).axes[-1]):
+    if own and not _labelled.same_order(own, classes):
         raise ValueError(
             f"probs has its classes in the order {own} and M in the order {classes}, so the "
             "number of an answer could mean either. Put both in one order with .loc"
@@ -104,7 +104,7 @@ def _probabilities(probs: ArrayLike, classes: _checks.Classes) -> Tensor:
     return p.to(_checks.result_dtype(p))
 
 
-def fit_temperature(logits: ArrayLike, labels: ArrayLike) -> float:
+def fit_temperature(logits: ArrayLike, labels: ArrayLike, *, ignore_index: int = -100) -> float:
     """The ``T`` at which ``softmax(logits / T)`` has the least log loss (Guo et al., 2017).
 
     Fit it on cases that the model was not trained on. A ``T`` above 1 means that the model was
@@ -113,10 +113,11 @@ def fit_temperature(logits: ArrayLike, labels: ArrayLike) -> float:
     Args:
         logits: Shape ``(N, C, ...)``. If you have probabilities, pass their logarithm.
         labels: The true classes, ``(N, ...)``, counted from 0.
+        ignore_index: A label whose cases are left out, as in the losses.
 
-    Warns:
-        UserWarning: If the log loss is still falling at an end of the range searched, 0.0001 to
-            10,000, as it is when every case is right. That end is returned.
+    Raises:
+        ValueError: If no ``T`` from 0.0001 to 10,000 is best. That happens when every case is
+            right, and when the logits do no better than chance.
 
     Example:
         >>> import torch
@@ -125,7 +126,7 @@ def fit_temperature(logits: ArrayLike, labels: ArrayLike) -> float:
         >>> round(T, 2), (torch.tensor(logits[0]) / T).softmax(0)
         (3.64, tensor([0.7500, 0.2500]))
     """
-    leads = _leads_over_label(logits, labels)
+    leads = _leads_over_label(logits, labels, _checks.integer(ignore_index, "ignore_index"))
     finite = leads.nan_to_num(neginf=0)  # for a masked class, whose probability is 0
     if not finite.any():
         return 1.0  # no temperature changes anything
@@ -138,9 +139,17 @@ def fit_temperature(logits: ArrayLike, labels: ArrayLike) -> float:
 
     low, high = _TEMPERATURES
     if derivatives(low)[0] <= 0:
-        return _at_the_limit(low, "every case is right, or the logits are tiny; add more cases")
+        raise ValueError(
+            f"the log loss still falls at T = {low:g}, so no temperature fits. If every case is "
+            "right, add cases until some are wrong, or keep T = 1. If the logits are tiny, "
+            "multiply them by 10,000 first"
+        )
     if derivatives(high)[0] >= 0:
-        return _at_the_limit(high, "the logits do no better than chance; check the labels")
+        raise ValueError(
+            f"the log loss still falls at T = {high:g}, so no temperature fits: the logits do no "
+            "better than chance. Check that the label k stands for column k. If the logits are "
+            "huge, divide them by 10,000 first"
+        )
     T = 1.0
     for _ in range(100):  # Newton's method, or bisection where its step would leave the bracket
         slope, curvature = derivatives(T)
@@ -152,7 +161,7 @@ def fit_temperature(logits: ArrayLike, labels: ArrayLike) -> float:
     return T
 
 
-def _leads_over_label(logits: ArrayLike, labels: ArrayLike) -> Tensor:
+def _leads_over_label(logits: ArrayLike, labels: ArrayLike, ignore_index: int) -> Tensor:
     """Each logit minus that of the label, in float64 and shaped ``(C, cases)``."""
     z = _checks.floats(_labelled.by_class(logits, "logits"), "logits").detach().cpu().double()
     if z.ndim < 2 or z.shape[1] < 2 or z.numel() == 0:
@@ -160,17 +169,36 @@ def _leads_over_label(logits: ArrayLike, labels: ArrayLike) -> Tensor:
             f"logits must have shape (N, C, ...), with at least 1 case and 2 classes, got "
             f"{tuple(z.shape)}; beside one yes-or-no logit a case, put a first column of zeros"
         )
-    y = _checks.labels(_labelled.by_row(labels, "labels", logits, "logits"), "labels", z.shape[1])
+    labels = _labelled.by_row(labels, "labels", logits, "logits")
+    y = _checks.labels(labels, "labels", z.shape[1], ignore_index)
     y = _checks.one_label_each(y, "labels", z.shape).unsqueeze(1)
+    ignored = y == ignore_index
+    if ignored.all():
+        raise ValueError(f"every label is ignore_index={ignore_index}, so there is nothing to fit")
+    z = z.masked_fill(ignored, 0)  # padding may be NaN
     _checks.refuse(~(z < math.inf), z, "logits", "a logit must be a number or -inf")
-    own = z.gather(1, y)
+    own = z.gather(1, y.masked_fill(ignored, 0))
     rule = "no temperature helps a label of probability 0; clamp probabilities to 1e-12 first"
     _checks.refuse(own.isneginf().squeeze(1), own.squeeze(1), "the label's logit in case ", rule)
-    if (z >= 0).all() and ((z.sum(1) - 1).abs() < 0.02).all():
-        warnings.warn("logits look like probabilities; if so, pass their logarithm", stacklevel=3)
-    return (z - own).transpose(0, 1).flatten(1).contiguous()
+    kept = ~ignored.flatten()
+    z = z.transpose(0, 1).flatten(1)[:, kept]
+    if _look_like_probabilities(z):
+        raise ValueError(
+            "logits holds probabilities, by the look of it. Pass their logarithm, with a column "
+            "for every class. If they really are logits, pass logits - 1, which has the same "
+            "softmax"
+        )
+    return (z - own.flatten()[kept]).contiguous()
 
 
-def _at_the_limit(T: float, cause: str) -> float:
-    warnings.warn(f"the log loss still falls at the limit T = {T:g}: {cause}", stacklevel=3)
-    return T
+def _look_like_probabilities(z: Tensor) -> bool:
+    """Whether ``(C, cases)`` are probabilities, percentages, or one probability beside zeros."""
+    if z.min() < -_checks.ROUNDING or not z.any():
+        return False
+    if len(z) == 2 and not z[0].any() and z.max() <= 1 + _checks.ROUNDING:
+        return True
+    for whole in (1, 100):
+        with contextlib.suppress(ValueError):
+            _checks.probabilities(z / whole, "logits", dim=0)
+            return True
+    return False

@@ -14,7 +14,6 @@ By the textbook, a minimiser is where the expected loss has no gradient:
 """
 
 import math
-import warnings
 
 import torch
 from torch import Tensor
@@ -67,7 +66,10 @@ def recover_from_focal(probs: ArrayLike, gamma: float) -> Tensor:
         \eta_j &\propto p_j / g(p_j) \\
         g(v) &= (1 - v)^\gamma - \gamma v (1 - v)^{\gamma - 1} \log v
 
-    Every prediction has an inverse, but it is the truth only if the model reached the minimiser.
+    Every prediction has an inverse, but it is the truth only in a model that is neither over- nor
+    under-fitted. An over-fitted model is too confident already, and this makes it more so. To mend
+    a real model's probabilities, calibrate them with :func:`fit_temperature` or
+    :func:`losses.lab.fit_policy`.
 
     Args:
         probs: The softmax of a model trained with focal loss, ``(..., C)``.
@@ -129,19 +131,19 @@ def regularized_minimizer(eta: ArrayLike, M: ArrayLike, lambd: float) -> Tensor:
     return _like(eta, (p / p.sum(0)).T)
 
 
-def recover_from_regularized(probs: ArrayLike, M: ArrayLike, lambd: float) -> Tensor:
+def recover_from_regularized(
+    probs: ArrayLike, M: ArrayLike, lambd: float, *, clip: bool = False
+) -> Tensor:
     """The inverse of :func:`regularized_minimizer`, whose equation is linear in ``eta``.
 
-    It gives the truth only if the model reached the minimiser. Where no true distribution could
-    have produced a row, negative entries are set to 0 and the rest scaled to sum to 1.
+    It gives the truth only if the model reached the minimiser. A row that no true distribution
+    could have produced shows that the model did not, so such rows are refused.
 
     Args:
         probs: The softmax of a model trained with cross-entropy plus cost, ``(..., C)``.
         M: The cost matrix that it was trained with.
         lambd: The weight that it was trained with.
-
-    Warns:
-        UserWarning: With the share of rows that no true distribution could have produced.
+        clip: Accept those rows: set their negative entries to 0, and scale the rest to sum to 1.
 
     Example:
         >>> M = [[0, 1], [5, 0]]
@@ -153,12 +155,12 @@ def recover_from_regularized(probs: ArrayLike, M: ArrayLike, lambd: float) -> Te
     denominators = torch.cat([_denominators(block, costs) for block in blocks])
     rounding = 16 * torch.finfo(torch.float32).eps * (1 + costs.max())
     impossible = ~(denominators >= -rounding).all(1)
-    if impossible.any():
-        warnings.warn(
+    if impossible.any() and not clip:
+        raise ValueError(
             f"{100 * impossible.double().mean():.3g}% of rows ({impossible.sum()} of {len(p)}) "
-            "could not come from any true distribution with this M and lambd; they were clipped "
-            "to valid probabilities. The model is not at the minimiser there.",
-            stacklevel=2,
+            "could not come from any true distribution with this M and lambd, so the model is not "
+            "at the minimiser and recovery would be wrong. Calibrate it with lab.fit_policy "
+            "instead, or pass clip=True for an approximate answer"
         )
     eta = (p * denominators).clamp_min(0)
     eta = torch.where(eta.isfinite().all(1, keepdim=True), eta, p)
@@ -179,7 +181,7 @@ def _denominators(p: Tensor, costs: Tensor) -> Tensor:
 def _rows_and_costs(
     probs: ArrayLike, name: str, M: ArrayLike, lambd: float
 ) -> tuple[Tensor, Tensor]:
-    classes = _labelled.class_names(probs, name) if _labelled.is_labelled(M) else None
+    classes = _labelled.class_names(probs, name) if _labelled.matrix_names(M, "M") else None
     rows = _rows(probs, name, classes)
     costs = _checks.matrix(M, "M", classes).detach().cpu().double()
     _checks.same_classes(len(costs), "M", rows.shape[1], f"the last axis of {name}")

@@ -1,7 +1,7 @@
 """Cost matrices from the disagreements between graders. The textbook version:
 
 >>> counts, grades = torch.tensor(KRAUSE_2018), torch.arange(5)
->>> T, distances = counts / counts.sum(1, keepdim=True), (grades[:, None] - grades) ** 2
+>>> T, distances = (counts / counts.sum(0)).T, (grades[:, None] - grades) ** 2
 >>> torch.testing.assert_close(observer_cost_matrix(counts), (distances + 1 - T) / 2)
 """
 
@@ -56,40 +56,45 @@ def observer_cost_matrix(
     exp: float = 2,
     mix: float = 0.5,
     *,
-    conditional: str = "label_given_truth",
+    conditional: str = "truth_given_label",
     prior: ArrayLike | None = None,
     normalize: bool = False,
 ) -> Tensor:
     """Blend distances with grader confusion: ``(1 - mix) * abs(i - j) ** exp + mix * (1 - T)``.
 
-    The method is from Galdran et al. (2020), and the defaults give the matrix of their example
-    notebook. Its largest entry for five grades is 8.5 where :func:`distance_matrix` has 1, which
-    changes what ``lambd`` means. For the version in their training code, which we recommend, pass
-    ``conditional="truth_given_label"`` and divide the result by its largest entry.
+    The method is from Galdran et al. (2020). The largest entry for five grades is 8.5, where
+    :func:`distance_matrix` has 1. Divide the result by that entry for ``lambd`` to mean the same.
 
     Args:
         counts: ``counts[i, j]`` cases of true grade ``i`` were labelled ``j``.
         exp: The exponent of the distances.
         mix: From 0 (distances alone) to 1 (confusion alone).
-        conditional: Which function gives ``T``: ``"label_given_truth"`` or
-            ``"truth_given_label"``. The second fits a loss, because a loss knows only the label.
+        conditional: Which function gives ``T``. ``"truth_given_label"`` fits a loss, because a loss
+            knows only the label. ``"label_given_truth"`` gives the matrix of the authors' example
+            notebook.
         prior: Passed to :func:`truth_given_label`; the other conditional has no use for one.
         normalize: Scale the distances to at most 1 before blending.
 
     Example:
         >>> observer_cost_matrix(KRAUSE_2018)[1]
+        tensor([0.9710, 0.0507, 0.9783, 2.5000, 5.0000])
+        >>> observer_cost_matrix(KRAUSE_2018, conditional="label_given_truth")[1]
         tensor([0.7680, 0.2520, 0.9800, 2.5000, 5.0000])
     """
     mix = _checks.number(mix, "mix", high=1)
-    _checks.choice(conditional, "conditional", ("label_given_truth", "truth_given_label"))
+    _checks.choice(conditional, "conditional", ("truth_given_label", "label_given_truth"))
     if conditional == "truth_given_label":
         T = _truth_given_label(counts, prior)
     elif prior is None:
         T = _label_given_truth(_check_counts(counts))
     else:
         raise ValueError(
-            "prior has no effect on P(label | truth); leave it out, or pass "
-            "conditional='truth_given_label'"
+            "prior has no effect with conditional='label_given_truth'; leave one of the two out"
+        )
+    if len(T) > 2 and mix < 1 and _labelled.sorted_by_alphabet(counts):
+        raise ValueError(
+            "counts lists its grades by alphabet, as a crosstab does, but distances need them "
+            "from the lowest up. Pass counts.loc[grades, grades].to_numpy()"
         )
     M = (1 - mix) * _distances(len(T), exp, normalize).matrix(len(T), like=T) + mix * (1 - T)
     return M.to(_checks.result_dtype(counts))

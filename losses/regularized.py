@@ -59,7 +59,7 @@ def _for_base(batch: Batch, normalization: str | None) -> Batch:
     """A base loss takes logits, and the logarithms of probabilities are logits."""
     if normalization is not None:
         return batch
-    return Batch.checked(log(batch.logits), batch.target, batch.ignored)
+    return Batch.checked(log(batch.logits.clamp_min(0)), batch.target, batch.ignored)
 
 
 def _callers_base(batch: Batch, base: Callable[[Tensor, Tensor], Tensor], reduction: str) -> Tensor:

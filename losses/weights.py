@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import _checks
+from . import _checks, _labelled
 from ._checks import ArrayLike
 
 # Far above any real label set; it stops a column of identifiers from filling the memory.
@@ -32,7 +32,8 @@ def compute_class_weights(
     others. ``minority_boost=1`` gives scikit-learn's "balanced" weights.
 
     Args:
-        targets: Class labels from 0, of any shape. Leave ignored labels out.
+        targets: Class labels from 0, of any shape, or one-hot rows ``(N, C)``. Leave ignored
+            labels out.
         num_classes: The number of weights; by default the largest label plus 1.
         minority_boost: The factor for a class whose count is below the median of those present.
         verbose: Print each class's count and weight.
@@ -62,7 +63,8 @@ def effective_number_weights(
     """Weights ``(1 - beta) / (1 - beta ** count)`` (Cui et al., 2019).
 
     Args:
-        targets: Class labels from 0, of any shape. Leave ignored labels out.
+        targets: Class labels from 0, of any shape, or one-hot rows ``(N, C)``. Leave ignored
+            labels out.
         num_classes: The number of weights; by default the largest label plus 1.
         beta: From 0 (equal weights) up to, but not including, 1 (inverse frequency).
 
@@ -84,27 +86,50 @@ def effective_number_weights(
 
 
 def _count(targets: ArrayLike, num_classes: int | None) -> Tensor:
-    if isinstance(targets, Tensor):
-        targets = targets.detach().cpu()
-    labels = _checks.floats(targets, "targets").flatten()
-    if len(labels) == 0:
-        raise ValueError("targets is empty; it needs the labels of the training set")
-    _checks.refuse(labels % 1 != 0, labels, "targets", "labels must be whole numbers")
     size = _MOST_CLASSES
     if num_classes is not None:
         size = _checks.integer(num_classes, "num_classes", low=1)
+    labels, columns = _labels(targets, num_classes)
+    _checks.refuse(labels % 1 != 0, labels, "targets", "labels must be whole numbers")
     low, high = int(labels.min()), int(labels.max())
     if low < 0 or high >= size:
         raise IndexError(
             f"targets holds the label {low if low < 0 else high}, but labels run from 0 to "
             f"{'num_classes - 1' if num_classes is None else size - 1}; leave ignored labels out"
         )
-    counts = labels.long().bincount(minlength=0 if num_classes is None else size)
+    counts = labels.long().bincount(minlength=columns if num_classes is None else size)
     absent = (counts == 0).nonzero().flatten().tolist()
     if absent:
         names = ", ".join(map(str, absent[:10])) + (", ..." if len(absent) > 10 else "")
         warnings.warn(f"targets has no example of class {names}: weight 0", stacklevel=3)
     return counts.double()
+
+
+def _labels(targets: ArrayLike, num_classes: int | None) -> tuple[Tensor, int]:
+    """The labels in a row, and the number of columns if they came one-hot (else 0)."""
+    frame = _labelled.column_names(targets) is not None
+    if isinstance(targets, Tensor):
+        targets = targets.detach().cpu()
+    given = _checks.floats(_labelled.by_class(targets, "targets") if frame else targets, "targets")
+    if given.numel() == 0:
+        raise ValueError("targets is empty; it needs the labels of the training set")
+    if given.ndim < 2 or not ((given == 0) | (given == 1)).all():
+        return given.flatten(), 0
+    if given.ndim == 2 and given.shape[1] > 1 and (given.sum(1) == 1).all():
+        if num_classes is not None:
+            _checks.same_classes(given.shape[1], "one-hot targets", num_classes, "num_classes")
+        return given.argmax(1), given.shape[1]
+    for axis in (1, -1):
+        size, ones = given.shape[axis], given.sum(axis, dtype=torch.float32)
+        nearly_one_hot = ones.max() == 1 and ones.mean() > 0.5
+        if size > 1 and (frame or nearly_one_hot or size == num_classes != 2):
+            raise ValueError(
+                f"targets of shape {tuple(given.shape)} seems to mark each class with 0 or 1 along "
+                f"axis {axis}. If each case has one class, pass the labels, "
+                f"targets.argmax({axis}); if it can have several, use BinaryFocalLoss with an "
+                "alpha for each. If every entry is a label, pass them in one dimension"
+            )
+    return given.flatten(), 0
 
 
 def _beside(targets: Any, weights: Tensor) -> Tensor:

@@ -111,7 +111,9 @@ class _Focal(torch.autograd.Function):
         top = logits.max(1, True).indices
         ctx.save_for_backward(logits, target, top, alpha)
         terms = partial(_Terms, alpha, ctx.gamma, ctx.smoothing)
-        return torch.cat([terms(*rows).losses() for rows in layout.blocks(logits, target, top)])
+        losses = torch.cat([terms(*rows).losses() for rows in layout.blocks(logits, target, top)])
+        # The NaN that marks a bad soft target would be lost in nansum.
+        return losses.add_(target[:, 0], alpha=0) if target.is_floating_point() else losses
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None, None]:

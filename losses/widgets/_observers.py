@@ -30,7 +30,7 @@ class ObserverExplorer(LiveWidget):
         counts: Rows are the true grade and columns the label given, for 2 to 8 grades. No row or
             column may be all 0. By default :data:`losses.KRAUSE_2018` or, if there are more or
             fewer than five names, made-up counts to type over.
-        conditional: ``"label_given_truth"`` or ``"truth_given_label"``.
+        conditional: ``"truth_given_label"`` or ``"label_given_truth"``.
         mix: From 0 (distances alone) to 1 (confusion alone).
         exp: The exponent of the distances, from 0 to 8.
         prior: The share or count of each true grade; ``None`` is that of ``counts``. The
@@ -40,7 +40,7 @@ class ObserverExplorer(LiveWidget):
 
     Example:
         >>> round(ObserverExplorer(mix=1).M[1][0], 3)
-        0.536
+        0.942
     """
 
     _script = "observers.js"
@@ -50,7 +50,7 @@ class ObserverExplorer(LiveWidget):
     )
 
     counts = Matrix(np.array(KRAUSE_2018, dtype=float).tolist())
-    conditional = Choice("label_given_truth", "truth_given_label")
+    conditional = Choice("truth_given_label", "label_given_truth")
     mix = Number(0.5, 0, 1)
     exp = Number(2.0, 0, 8)
     prior = Weights()

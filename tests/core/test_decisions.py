@@ -95,13 +95,62 @@ def test_the_fitted_temperature_has_the_least_log_loss(truth):
 
 def test_a_temperature_that_cannot_be_fitted_says_why():
     logits = [[2.0, 0.0], [0.0, 2.0]]
-    with pytest.warns(UserWarning, match="every case is right"):
-        assert losses.fit_temperature(logits, [False, True]) == 1e-4
-    with pytest.warns(UserWarning, match="no better than chance"):
-        assert losses.fit_temperature(logits, [1, 0]) == 1e4
-    with pytest.warns(UserWarning, match="pass their logarithm"):
-        losses.fit_temperature([[0.9, 0.1]] * 3, [0, 0, 1])
+    with pytest.raises(ValueError, match="every case is right"):
+        losses.fit_temperature(logits, [False, True])
+    with pytest.raises(ValueError, match="no better than chance"):
+        losses.fit_temperature(logits, [1, 0])
+    with pytest.raises(ValueError, match="nothing to fit"):
+        losses.fit_temperature(logits, [-100, -100])
     with pytest.raises(ValueError, match="a label of probability 0"):
         losses.fit_temperature([[0, -torch.inf]], [1])
     with pytest.raises(ValueError, match=r"labels\[1\] is 2"):
         losses.fit_temperature(logits, [0, 2])
+
+
+SURE, RIGHT = np.array([[0.9, 0.1]] * 4), [0, 0, 0, 1]  # 9 to 1 on, where 3 to 1 is right: T = 2
+
+
+@pytest.mark.parametrize(("scale", "advice"), [(1e-6, "multiply"), (1e6, "divide")])
+def test_logits_of_an_extreme_scale_fit_once_rescaled(scale, advice):
+    with pytest.raises(ValueError, match=f"{advice} them by 10,000"):
+        losses.fit_temperature(scale * np.log(SURE), RIGHT)
+    scale *= 1e4 if advice == "multiply" else 1e-4
+    assert losses.fit_temperature(scale * np.log(SURE), RIGHT) == pytest.approx(2 * scale)
+
+
+@pytest.mark.parametrize("probs", [SURE, 100 * SURE, SURE.astype("f2"), [[0, 0.1]] * 4])
+def test_probabilities_are_not_taken_for_logits(probs):
+    with pytest.raises(ValueError, match=r"Pass their logarithm.*logits - 1"):
+        losses.fit_temperature(probs, RIGHT)
+
+
+def test_either_way_past_that_refusal_fits():
+    assert losses.fit_temperature(np.log(SURE), RIGHT) == pytest.approx(2)
+    assert losses.fit_temperature(SURE - 1, RIGHT) == pytest.approx(0.8 / np.log(3))
+    similarities = [[0.3, 0.2]] * 4  # from 0 to 1, but no probabilities
+    assert losses.fit_temperature(similarities, RIGHT) == pytest.approx(0.1 / np.log(3))
+
+
+@pytest.mark.parametrize("ignored", [{}, {"ignore_index": 255}])
+def test_ignored_labels_do_not_move_the_temperature(ignored):
+    logits = np.vstack([[np.nan, 0], np.log(SURE), [0, 50]])
+    void = ignored.get("ignore_index", -100)
+    labels = np.array([void, *RIGHT, void])
+    assert losses.fit_temperature(logits, labels, **ignored) == pytest.approx(2)
+    pixels = logits.reshape(2, 3, 2).transpose(0, 2, 1)
+    assert losses.fit_temperature(pixels, labels.reshape(2, 3), **ignored) == pytest.approx(2)
+
+
+@pytest.mark.parametrize("p", [1 + 2**-52, 1.00001, -1e-9])
+def test_a_probability_a_hair_out_of_range_is_rounding(p):
+    probs, exact = torch.tensor([[1 - p, p]], dtype=torch.float64), round(p)
+    assert min_cost_decision(probs, [[0, 1], [1, 0]]).tolist() == [exact]
+    assert losses.focal_minimizer(probs, 2).tolist() == [[1 - exact, exact]]
+    z, label = torch.tensor([[0.3, 1.0]]), torch.tensor([exact])
+    close = {"rtol": 0, "atol": 1e-3, "check_dtype": False}
+    assert_close(losses.focal_loss(z, probs), losses.focal_loss(z, label), **close)
+    assert_close(*(losses.binary_focal_loss(z, q) for q in (probs, probs.round())), **close)
+    loss = losses.cost_sensitive_regularized_loss(probs, label, normalization=None)
+    assert_close(loss, torch.tensor(0), **close)
+    with pytest.raises(ValueError, match="at least 0"):
+        min_cost_decision([-0.02, 1.02], [[0, 1], [1, 0]])

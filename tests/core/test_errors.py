@@ -124,3 +124,18 @@ def test_classes_on_the_last_axis_are_told_where_to_go(loss, dtype):
     logits, labels = loss.inputs(2, 7)
     with pytest.raises(ValueError, match=r"classes go on axis 1.*logits.movedim\(-1, 1\)"):
         loss()(logits.movedim(1, -1), labels.to(dtype))
+
+
+@pytest.mark.parametrize("name", ["focal", "cost", "emd"])
+def test_a_bad_soft_target_that_cannot_be_read_makes_the_loss_nan(name, monkeypatch):
+    monkeypatch.setattr("losses._checks.peek", lambda tensor, read: None)  # as on a GPU
+    targets = torch.tensor([[0.33, 0.33, 0.33, 0], [1, 1, 0, 0], [1.5, -0.5, 0, 0]])
+    found = FAMILY[name](reduction="none")(torch.zeros(3, 4), targets)
+    assert found.isnan().tolist() == [False, True, True]
+
+
+def test_so_do_logits_given_as_probabilities(monkeypatch):
+    monkeypatch.setattr("losses._checks.peek", lambda tensor, read: None)
+    given, labels = torch.tensor([[0.2, 0.8], [2.0, -1.0]]), torch.tensor([0, 1])
+    found = losses.cost_sensitive_loss(given, labels, normalization=None, reduction="none")
+    assert found.isnan().tolist() == [False, True]

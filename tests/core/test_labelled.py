@@ -1,5 +1,8 @@
 """A Series or a DataFrame is matched by its labels, or refused with advice that works."""
 
+from importlib import import_module
+from importlib.util import find_spec
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,6 +28,11 @@ SHUFFLE = [1, 2, 0]
         (["p0", "p1", "p2"], GRADES),
         (["grade-9", "grade-10", "grade-11"], None),
         (["p3", "p2", "p1"], [3, 2, 1]),
+        (["1 star", "2 stars", "10 stars"], None),
+        (["1 star", "2 stars", "3 stars"], [1, 2, 3]),
+        (["3 stars", "2 stars", "1 star"], [3, 2, 1]),
+        (["p3", "p2", "p1"], ["3 stars", "2 stars", "1 star"]),
+        (["score -1", "score 0", "score 1"], None),
         ([(0,), (1,), (2,)], None),
         (GRADES, GRADES),
         (["None", " MILD", "severe"], GRADES),
@@ -45,11 +53,111 @@ def test_booleans_count_from_false():
 
 
 @pytest.mark.parametrize("classes", [None, GRADES, [0, 1, 2]])
-def test_other_words_leave_a_frame_in_position_and_refuse_a_series(classes):
-    series = pd.Series([10, 20, 30], index=["z", "x", "y"])
-    assert by_class(series.to_frame().T, "x", classes).to_numpy().tolist() == [[10, 20, 30]]
+def test_other_words_refuse_a_series(classes):
     with pytest.raises(ValueError, match=r"alpha\.loc\[names\]\.to_numpy\(\)"):
-        by_class(series, "alpha", classes)
+        by_class(pd.Series([10, 20, 30], index=["z", "x", "y"]), "alpha", classes)
+
+
+@pytest.mark.parametrize("classes", [GRADES, [0, 1, 2]])
+def test_columns_that_name_no_class_are_not_taken_by_position(classes):
+    frame = pd.DataFrame(COSTS, columns=["z", "x", "y"])
+    assert by_class(frame, "probs") is frame  # with nothing to match, its names are the classes
+    for match in (by_class, matrix_by_class):
+        with pytest.raises(ValueError, match=r"but the classes are.*x\.to_numpy\(\)"):
+            match(frame, "x", classes)
+        assert (match(frame.to_numpy(), "x", classes) == COSTS).all()
+
+
+def test_the_columns_of_a_square_matrix_may_be_actions_unless_the_classes_are_given():
+    M = pd.DataFrame([[0, 1], [9, 0]], ["well", "ill"], ["discharge", "refer"])
+    probs = pd.DataFrame({"well": [0.95, 0.8], "ill": [0.05, 0.2]})
+    assert losses.min_cost_decision(probs, M).tolist() == [0, 1]
+    assert losses.min_cost_decision(probs, [M, M.iloc[::-1, ::-1]]).tolist() == [0, 1]
+    with pytest.raises(ValueError, match="but the classes are"):
+        matrix_by_class(M, "M", ["well", "ill"])
+
+
+class Columns:
+    """What polars' frames offer: named columns, no index, and their numbers as an array."""
+
+    columns = None
+
+    def __init__(self, frame):
+        self.columns, self.numbers = list(frame.columns), frame.to_numpy()
+
+    def __len__(self):
+        return len(self.numbers)
+
+    def __array__(self, dtype=None, copy=None):
+        return self.numbers
+
+
+def indexless(frame, library):
+    if library is None:
+        return Columns(frame)
+    module, columns = import_module(library), frame.to_dict("list")
+    return module.DataFrame(columns) if library == "polars" else module.table(columns)
+
+
+@pytest.mark.parametrize("library", [None, *filter(find_spec, ["polars", "pyarrow"])])
+def test_frames_of_other_libraries_are_matched_by_name(library):
+    probs, M = pd.DataFrame(P, columns=GRADES), pd.DataFrame(COSTS, GRADES, GRADES)
+    shuffled = indexless(probs.iloc[:, SHUFFLE], library)
+    assert (_checks.probabilities(shuffled, "probs", GRADES).numpy() == P).all()
+    header_only = indexless(M.iloc[SHUFFLE, SHUFFLE], library)
+    assert (_checks.matrix(header_only, "M", GRADES).numpy() == COSTS).all()
+    expected = losses.regularized_minimizer(probs, COSTS, 1)
+    assert losses.regularized_minimizer(indexless(probs, library), header_only, 1).equal(expected)
+    assert losses.min_cost_decision(indexless(probs, library), M).tolist() == [1, 0, 1]
+    for arguments in [(shuffled, M), (probs, header_only)]:
+        with pytest.raises(ValueError, match="could mean either"):
+            losses.min_cost_decision(*arguments)
+    with pytest.raises(ValueError, match="but the classes are"):
+        _checks.probabilities(shuffled, "probs", ["low", "middle", "high"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns"),
+    [
+        (None, "truth"),
+        ("response", "Ground truth"),
+        ("model prediction", None),
+        ("nurse", "doctor"),
+        ("response\\truth", None),
+        ("Forecast\\Observed", None),
+        (None, "Answer / Truth"),
+    ],
+)
+def test_titles_that_do_not_put_the_truth_in_the_rows_are_refused(rows, columns):
+    M = pd.DataFrame(COSTS.T, GRADES, GRADES).rename_axis(index=rows, columns=columns)
+    with pytest.raises(ValueError, match=r'M.T.rename_axis\(index="truth", columns="answer"\)'):
+        losses.CostSensitiveLoss(3, M=M)
+    mended = M.T.rename_axis(index="truth", columns="answer")
+    assert losses.CostSensitiveLoss(3, M=mended).M.tolist() == COSTS.tolist()
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns"),
+    [
+        ("truth", "label"),
+        ("grade", "y_pred"),
+        ("grade", "grade"),
+        ("grade", None),
+        ("row_0", "col_0"),
+        ("Actual \\ Predicted", None),
+        ("Observed\\Forecast", None),
+    ],
+)
+def test_other_titles_are_accepted(rows, columns):
+    M = pd.DataFrame(COSTS, GRADES, GRADES).rename_axis(index=rows, columns=columns)
+    assert (_checks.matrix(M).numpy() == COSTS).all()
+
+
+def test_columns_that_are_each_named_as_the_truth_are_refused():
+    M = pd.DataFrame(COSTS.T, GRADES, GRADES).add_prefix("true_", axis=1)
+    with pytest.raises(ValueError, match=r"M\.T"):
+        _checks.matrix(M)
+    assert (_checks.matrix(M.T).numpy() == COSTS).all()
 
 
 @pytest.mark.parametrize(
@@ -77,7 +185,7 @@ def test_a_matrix_is_matched_on_both_axes():
         (named.iloc[SHUFFLE, ::-1], GRADES),
         (named.iloc[SHUFFLE, SHUFFLE].reset_index(drop=True), GRADES),
         (prefixed.iloc[SHUFFLE, ::-1], GRADES),
-        (pd.DataFrame(COSTS, list("zxy"), list("cab")), GRADES),
+        (pd.DataFrame(COSTS, list("zxy"), list("cab")), None),
     ]:
         assert (matrix_by_class(frame, "M", classes).to_numpy() == COSTS).all()
     two_actions = pd.DataFrame(COSTS[:, :2]).iloc[SHUFFLE, ::-1]
@@ -187,6 +295,17 @@ def test_a_crosstab_with_totals_or_with_predictions_in_its_rows_is_refused():
         with pytest.raises(ValueError, match=advice):
             losses.label_given_truth(counts)
         assert losses.label_given_truth(mended).tolist() == [[0.5, 0.5], [0, 1]]
+
+
+def test_distances_are_not_taken_from_the_alphabetical_order_of_a_crosstab():
+    truth, label = np.array(GRADES)[[0, 0, 1, 1, 2]], np.array(GRADES)[[0, 0, 0, 1, 2]]
+    counts = pd.crosstab(truth, label)
+    with pytest.raises(ValueError, match=r"counts.loc\[grades, grades\]"):
+        losses.observer_cost_matrix(counts)
+    expected = losses.observer_cost_matrix([[2, 0, 0], [1, 1, 0], [0, 0, 1]])
+    graded = pd.crosstab(*(pd.Categorical(x, GRADES, ordered=True) for x in (truth, label)))
+    for mended in (counts.loc[GRADES, GRADES].to_numpy(), counts.loc[GRADES, GRADES], graded):
+        assert losses.observer_cost_matrix(mended).equal(expected)
 
 
 @pytest.mark.parametrize("names", [range(3), GRADES])

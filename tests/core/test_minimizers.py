@@ -117,18 +117,21 @@ def test_round_trips(n_classes, spread, dtype):
 
 
 @pytest.mark.parametrize("impossible", [[0.49, 0.02, 0.49], [0.5, 0, 0.5]])
-def test_impossible_predictions_are_reported_and_made_valid(impossible):
+def test_impossible_predictions_are_refused_unless_clipped(impossible):
     costs = distance_matrix(3, 2)
     eta = torch.tensor([[0.2, 0.3, 0.5]] * 3)
     probs = torch.cat([regularized_minimizer(eta, costs, 10), torch.tensor([impossible])])
-    with pytest.warns(UserWarning, match=r"^25% of rows \(1 of 4\)"):
-        recovered = recover_from_regularized(probs, costs, 10)
+    with pytest.raises(ValueError, match=r"^25% of rows \(1 of 4\).*clip=True"):
+        recover_from_regularized(probs, costs, 10)
+    recovered = recover_from_regularized(probs, costs, 10, clip=True)
     assert_close(recovered, torch.cat([eta, torch.tensor([[0.5, 0, 0.5]])]))
 
 
 def test_a_prediction_with_no_single_inverse():
-    with pytest.warns(UserWarning, match="^100% of rows"):  # here it pays to be wrong
-        assert recover_from_regularized([0.5, 0.5], [[1, 0], [0, 1]], 2).tolist() == [0.5, 0.5]
+    arguments = [0.5, 0.5], [[1, 0], [0, 1]], 2  # here it pays to be wrong
+    with pytest.raises(ValueError, match=r"^100% of rows"):
+        recover_from_regularized(*arguments)
+    assert recover_from_regularized(*arguments, clip=True).tolist() == [0.5, 0.5]
 
 
 @FOUR

@@ -20,7 +20,12 @@ def test_the_notebooks_blend():
         [5.0000, 2.5000, 0.8700, 0.1400, 0.9900],
         [8.5000, 5.0000, 2.5000, 0.9688, 0.0313],
     ]
-    assert_close(observer_cost_matrix(KRAUSE_2018), torch.tensor(theirs), rtol=0, atol=5.1e-5)
+    ours = observer_cost_matrix(KRAUSE_2018, conditional="label_given_truth")
+    assert_close(ours, torch.tensor(theirs), rtol=0, atol=5.1e-5)
+
+
+def test_by_default_the_blend_excuses_what_the_label_leaves_possible():
+    assert observer_cost_matrix(KRAUSE_2018, mix=1)[1, 0].item() == pytest.approx(1 - 4 / 69)
 
 
 def test_the_two_conditionals_differ():
@@ -73,7 +78,10 @@ def test_the_callers_counts_are_left_alone_and_set_the_type():
         (lambda: label_given_truth([[1, 2, 3], [4, 5, 6]]), "square"),
         (lambda: observer_cost_matrix(KRAUSE_2018, mix=1.5), "mix"),
         (lambda: observer_cost_matrix(KRAUSE_2018, conditional="rows"), "'truth_given_label'"),
-        (lambda: observer_cost_matrix(KRAUSE_2018, prior=[1] * 5), "prior has no effect"),
+        (
+            lambda: observer_cost_matrix(KRAUSE_2018, conditional="label_given_truth", prior=[1]),
+            "prior has no effect",
+        ),
     ],
 )
 def test_bad_input(call, message):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from sklearn.utils.class_weight import compute_class_weight
@@ -89,3 +90,38 @@ def test_bad_settings():
         effective_number_weights([0, 1], beta=1)
     with pytest.raises(ValueError, match="minority_boost"):
         compute_class_weights([0, 1], minority_boost=0)
+
+
+@both
+@pytest.mark.parametrize("counts", [(9, 1), (2, 7, 4)])
+def test_one_hot_rows_give_the_weights_of_their_labels(weigh, counts):
+    y = labels(*counts)
+    one_hot = np.eye(len(counts))[y]
+    forms = one_hot, one_hot.astype(bool), torch.tensor(one_hot), pd.get_dummies(y).iloc[:, ::-1]
+    for form in forms:
+        assert torch.equal(weigh(form), weigh(y))
+        assert torch.equal(weigh(form, len(counts)), weigh(y))
+    with pytest.raises(ValueError, match="must agree"):
+        weigh(one_hot, 4)
+
+
+@both
+@pytest.mark.parametrize("axis", [1, -1])
+def test_one_hot_masks_are_refused_with_advice_that_works(weigh, axis):
+    masks = labels(30, 8, 2).reshape(2, 4, 5)
+    one_hot = np.moveaxis(np.eye(3)[masks], -1, axis)
+    with pytest.raises(ValueError, match=rf"targets.argmax\({axis}\)"):
+        weigh(one_hot)
+    assert torch.equal(weigh(one_hot.argmax(axis)), weigh(masks))
+
+
+@both
+def test_several_labels_a_row_are_refused_and_binary_masks_are_not(weigh):
+    several = np.array([[1, 1, 0], [0, 0, 0], [1, 0, 0], [1, 0, 0]])
+    for arguments in [(several, 3), (pd.DataFrame(several),), (several[1:],)]:
+        with pytest.raises(ValueError, match="in one dimension"):
+            weigh(*arguments)
+    assert torch.equal(weigh(several.ravel()), weigh(labels(8, 4)))
+    masks = np.random.default_rng(0).random((4, 1, 16, 16)) < 0.02
+    for form in (masks, masks[:, 0], masks[0, 0], masks.reshape(-1, 1)):
+        assert torch.equal(weigh(form), weigh(form.ravel()))

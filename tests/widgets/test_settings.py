@@ -114,7 +114,10 @@ def test_a_stock_control_can_be_linked_both_ways():
 
 
 def test_the_observers_matrix_follows_the_settings():
-    explorer = ObserverExplorer(prior=[1, 2, 3, 4, 5])
+    np.testing.assert_allclose(
+        ObserverExplorer().M, losses.observer_cost_matrix(losses.KRAUSE_2018), atol=1e-6
+    )
+    explorer = ObserverExplorer(prior=[1, 2, 3, 4, 5], conditional="label_given_truth")
     np.testing.assert_allclose(explorer.M[1], [0.768, 0.252, 0.98, 2.5, 5])
     explorer.conditional, explorer.mix = "truth_given_label", 1
     T = losses.truth_given_label(losses.KRAUSE_2018, explorer.prior)

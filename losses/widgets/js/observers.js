@@ -113,7 +113,7 @@ function prevalenceNote(state) {
 /** @param {State} state */
 function pythonLine(state) {
   const parts = [python(state.counts), `exp=${python(state.exp)}`, `mix=${python(state.mix)}`];
-  if (usesPrior(state)) parts.push('conditional="truth_given_label"');
+  parts.push(`conditional="${state.conditional}"`);
   if (usesPrior(state) && state.prior) parts.push(`prior=${python(state.prior)}`);
   if (state.normalize) parts.push("normalize=True");
   return `M = losses.observer_cost_matrix(${parts.join(", ")})`;
