@@ -11,7 +11,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # containers forbid that, and every kernel would then compile torch again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book html test lint refresh seeds lab bench
+.PHONY: book html test quick lint refresh seeds lab bench
 
 book: $(BOOK_READY)
 	$(BOOK_VENV)/bin/python -m tools.refresh --setup-only
@@ -24,13 +24,21 @@ html: $(BOOK_READY)
 	$(BOOK_VENV)/bin/jupyter-book build . --quiet --warningiserror --keep-going
 
 # A chapter's `claim` that fails is a note for a reader, and an error here.
-test refresh: export LOSSES_STRICT := 1
+test quick refresh: export LOSSES_STRICT := 1
 
 # Two processes fill two cores, so neither starts threads or workers of its own unless a test asks.
 # Files go in their own order, which has the long notebooks first and quick tests last.
+PYTEST := OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest \
+	--numprocesses 2 --dist loadfile --no-loadscope-reorder
+
 test: html $(VENV)/.peers $(VENV)/.atlas
-	OMP_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest --nbval --nbval-current-env \
-		--numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) --nbval --nbval-current-env
+
+# The linters, and every test that runs no notebook and needs no built page, browser or install.
+NOT_QUICK := tests/browser tests/install/test_install.py tests/book/test_site.py \
+	tests/book/test_checks_can_fail.py
+quick: lint $(VENV)/.peers $(VENV)/.atlas
+	$(PYTEST) $(addprefix --ignore=,$(NOT_QUICK))
 
 lint: $(READY) node_modules/.package-lock.json
 	$(BIN)/ruff check .
