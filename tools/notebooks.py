@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from pathlib import Path
 
 import nbformat
@@ -13,6 +14,10 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell", "solution"}
 OWN_METADATA = {"accelerator", "losses"}
 NOT_COMPARED = {"training", "no-output"}
+# Python puts a path before a warning and a line of code after it. nbval.cfg has the same pattern.
+WARNING = re.compile(r"(?m)^.*?:\d+: (\w*Warning: .*\n)(?:  .*\n)?")
+# tqdm's bars end like [00:03<00:01, 2.5it/s]; it erases them with blanks and cursor moves.
+PROGRESS = re.compile(r"(?m)^(?:.*\[\d+:[\d:<?]+, .*\])?(?:\s|\x1b\[A)*$\n?")
 
 
 def all_notebooks() -> list[Path]:
@@ -56,6 +61,9 @@ def tidy(notebook: NotebookNode) -> None:
         if own & FOLDED:
             cell.metadata.cellView = "form"
             cell.metadata.jupyter = {"source_hidden": True, "outputs_hidden": "solution" in own}
+        for output in cell.outputs:
+            if output.get("name") == "stderr":
+                output.text = PROGRESS.sub("", WARNING.sub(r"\1", output.text))
         cell.outputs = [] if "no-output" in own else [o for o in cell.outputs if worth_storing(o)]
         for output in cell.outputs:
             # Without its live model JupyterLab would show "model not found".
@@ -76,9 +84,9 @@ def as_jpeg(png: str) -> str:
 
 
 def worth_storing(output: NotebookNode) -> bool:
-    """False for progress bars, as text or as widgets: they hold timings."""
+    """False for an empty stream, and for a progress bar as a widget, which holds timings."""
     data = output.get("data", {})
-    return output.get("name") != "stderr" and (WIDGET_VIEW not in data or "text/html" in data)
+    return output.get("text") != "" and (WIDGET_VIEW not in data or "text/html" in data)
 
 
 def text_outputs(cell: NotebookNode) -> str:

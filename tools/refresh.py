@@ -1,6 +1,7 @@
 """Run notebooks and store their outputs: ``python -m tools.refresh [notebook ...]``."""
 
 import argparse
+import base64
 import os
 import re
 import sys
@@ -11,7 +12,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from tools.notebooks import all_notebooks, place_setup_cell, text_outputs, tidy
+from tools.notebooks import all_notebooks, place_setup_cell, tags, text_outputs, tidy
 from tools.setup_cell import git_address
 
 SEED_LINE = re.compile(r"^SEED = 0\b", re.MULTILINE)
@@ -37,6 +38,10 @@ def refresh(path: Path) -> None:
     run(notebook, path.parent, strict=True)
     tidy(notebook)
     nbformat.write(notebook, path)
+    for cell in notebook.cells:
+        if "headline" in tags(cell):  # the README and the index show this figure too
+            (png,) = (o.data["image/png"] for o in cell.outputs if "image/png" in o.get("data", {}))
+            path.with_name("headline.png").write_bytes(base64.b64decode(png))
 
 
 def failed_claims(notebook: NotebookNode) -> list[str]:

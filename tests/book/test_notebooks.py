@@ -12,6 +12,7 @@ from tools.notebooks import (
     ROOT,
     all_notebooks,
     tags,
+    text_outputs,
     tidy,
 )
 from tools.refresh import SEED_LINE, failed_claims
@@ -72,6 +73,12 @@ def test_outputs_are_stored_as_refresh_leaves_them(path):
     tidied = copy.deepcopy(stored)
     tidy(tidied)
     assert stored == tidied, f"run `make refresh` on {path.name}"
+
+
+@each_notebook
+def test_no_stored_output_names_a_folder_of_the_machine_that_ran_it(path):
+    shown = "\n".join(map(text_outputs, cells(path, "code")))
+    assert not re.findall(r"(?<![\w:/.])/[\w.-]+/[\w.-]+/\S*|\b[A-Z]:\\\S+|ipykernel_\d+", shown)
 
 
 @each_notebook
