@@ -34,9 +34,7 @@ jobs:
       - run: python -m pip install --no-deps -r requirements-peers.txt
       - run: python -m pytest tests/core
       - if: ${{ !cancelled() }}
-        run: |
-          python -c "from losses import lab; lab.load_retinamnist()"
-          python -m pytest --nbval-lax --nbval-current-env book/*.ipynb book/reference/*.ipynb
+        run: python -m pytest --nbval-lax --nbval-current-env book/*.ipynb book/reference/*.ipynb
 
   # The commands that the page "Running the book" gives for Windows.
   windows:

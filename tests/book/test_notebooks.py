@@ -124,7 +124,7 @@ def test_the_metadata_asks_colab_for_what_the_code_uses(path):
     code = "\n".join(cell.source for cell in cells(path, "code"))
     needed = {extra for extra, use in USES_OF_EXTRAS.items() if re.search(use, code)}
     assert needed <= set(extras_of(notebook))
-    if re.search(r"load_retinamnist\(|Conv2d\(", code) and path in CHAPTERS:
+    if re.search(r"Conv2d\(", code) and path in CHAPTERS:
         assert notebook.metadata.get("accelerator") == "GPU"
 
 

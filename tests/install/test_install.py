@@ -30,6 +30,7 @@ USE = """
 import losses
 from losses import lab, widgets
 print(losses.focal.__file__, widgets.AtlasExplorer(), len(lab.load_health().labels))
+print(len(lab.load_eyes().labels), "photographs")
 """
 
 
@@ -100,7 +101,7 @@ def test_a_chapter_installs_from_a_git_address_and_runs(tmp_path, colab):
     notebook = nbformat.read(CHAPTER, as_version=4)
     place_setup_cell(notebook, f"{tmp_path.as_uri()}@stable")
     notebook.cells.append(
-        nbformat.v4.new_code_cell(f"assert {str(colab.folder)!r} in losses.__file__")
+        nbformat.v4.new_code_cell(f"{USE}assert {str(colab.folder)!r} in losses.__file__")
     )
     nbformat.write(notebook, colab.folder / CHAPTER.name)
     colab.run("-c", f"from nbclient.cli import main; main([{CHAPTER.name!r}])")
@@ -113,7 +114,9 @@ def test_without_an_address_the_cell_asks_for_the_wheel(colab, wheel):
     (colab.folder / "losses").mkdir(exist_ok=True)  # where a reader keeps training curves
     cell = setup_source(new_notebook(), "")
     assert f"This needs {wheel.name}" in run(cell)
-    assert str(colab.folder / "venv") in run(UPLOAD.format(str(wheel)) + cell + USE)
+    output = run(UPLOAD.format(str(wheel)) + cell + USE)
+    assert str(colab.folder / "venv") in output
+    assert "1600 photographs" in output
 
     # Once installed it does nothing: an address that leads nowhere goes unused.
     assert run(setup_source(new_notebook(), (colab.folder / "nowhere").as_uri())) == ""
