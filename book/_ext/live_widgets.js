@@ -54,9 +54,12 @@ export function mountAll(widgets) {
     }
     const sentence = [...el.childNodes];
     try {
-      const model = standIn(JSON.parse(el.dataset.state ?? ""));
+      const name = el.dataset.widget ?? "";
+      // Set by `data_script` of live_widgets.py, for a widget that has data of its own.
+      const bundled = Reflect.get(window, `lwData${name}`);
+      const model = standIn({ ...JSON.parse(el.dataset.state ?? ""), ...bundled });
       el.replaceChildren();
-      widgets[el.dataset.widget ?? ""].render({ model, el });
+      widgets[name].render({ model, el });
     } catch (error) {
       // One broken widget keeps its sentence and does not stop the others.
       el.replaceChildren(...sentence);

@@ -2,10 +2,13 @@
 
 A widget's stored output is a placeholder that carries its name and state. Pages that have one
 get a script that mounts it. The script is a classic one because a browser will not load a module
-from disk.
+from disk. A widget's own data, such as the eyes' features, get a script apart, which only the pages
+with that widget load.
 """
 
+import json
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +39,15 @@ def page_script() -> str:
     return f"(() => {{\n{script}{mount}.mountAll({{ {table} }});\n}})();\n"
 
 
+@cache
+def data_script(name: str) -> str:
+    """Return the script that holds a widget's own data, or "" if it has none."""
+    if bundled := getattr(losses.widgets, name)._bundled():
+        text = json.dumps(bundled, separators=(",", ":"))
+        return f"window.lwData{name} = {text};\n"
+    return ""
+
+
 def _write_assets(app: Sphinx) -> None:
     """Write before any page, so that the pages' links carry the hash of what they link to."""
     if app.builder.format != "html":
@@ -47,6 +59,10 @@ def _write_assets(app: Sphinx) -> None:
     )
     (static / "live-widgets.js").write_text(page_script(), encoding="utf-8")
     (static / "live-widgets.css").write_text(styles, encoding="utf-8")
+    for name in filter(data_script, losses.widgets.__all__):
+        (static / f"live-{name}.js").write_text(
+            data_script(name), encoding="utf-8"
+        )
 
 
 def _warn_of_blank_widgets(app: Sphinx, doctree: nodes.document) -> None:
@@ -62,7 +78,7 @@ def _warn_of_blank_widgets(app: Sphinx, doctree: nodes.document) -> None:
                     name,
                     location=node,
                 )
-        elif node.get("mime_type") == _WIDGET_VIEW and not _has_placeholder(
+        elif node.get("mime_type") == _WIDGET_VIEW and not _placeholders(
             node.parent
         ):
             logger.warning(
@@ -71,10 +87,13 @@ def _warn_of_blank_widgets(app: Sphinx, doctree: nodes.document) -> None:
             )
 
 
-def _has_placeholder(tree: nodes.Node) -> bool:
-    return any(
-        _PLACEHOLDER.search(raw.astext()) for raw in tree.findall(nodes.raw)
-    )
+def _placeholders(tree: nodes.Node) -> set[str]:
+    """Return the names of the widgets that have a placeholder in a part of a page."""
+    return {
+        name
+        for raw in tree.findall(nodes.raw)
+        for name in _PLACEHOLDER.findall(raw.astext())
+    }
 
 
 def _link_assets(
@@ -84,10 +103,13 @@ def _link_assets(
     context: dict[str, Any],
     doctree: nodes.document | None,
 ) -> None:
-    if doctree is not None and _has_placeholder(doctree):
-        app.add_css_file("live-widgets.css")
-        # Deferred scripts run in order, and this one should not wait for MathJax.
-        app.add_js_file("live-widgets.js", priority=100, loading_method="defer")
+    if doctree is None or not (names := _placeholders(doctree)):
+        return
+    app.add_css_file("live-widgets.css")
+    known = sorted(names & set(losses.widgets.__all__))
+    # Deferred scripts run in order, and these should not wait for MathJax.
+    for name in [*filter(data_script, known), "widgets"]:
+        app.add_js_file(f"live-{name}.js", priority=100, loading_method="defer")
 
 
 def setup(app: Sphinx) -> dict[str, Any]:

@@ -12,6 +12,7 @@ with needs_extra("widgets"):
     from losses.widgets._cost_matrix import CostMatrixEditor
     from losses.widgets._decisions import DecisionExplorer
     from losses.widgets._detection import DetectionExplorer
+    from losses.widgets._eyes import EyesExplorer
     from losses.widgets._gamma import GammaExplorer
     from losses.widgets._lambda import LambdaExplorer
     from losses.widgets._minimizers import FocalMinimizerExplorer, RegularizedMinimizerExplorer
@@ -26,6 +27,7 @@ __all__ = [
     "CostMatrixEditor",
     "DecisionExplorer",
     "DetectionExplorer",
+    "EyesExplorer",
     "FocalMinimizerExplorer",
     "GammaExplorer",
     "LambdaExplorer",

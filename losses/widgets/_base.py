@@ -69,7 +69,16 @@ class LiveWidget(anywidget.AnyWidget):
                 f"{type(self).__name__} has no setting {unknown[0]!r}; "
                 f"it has {', '.join(self._setting_names())}"
             )
-        super().__init__(**self._matched(settings))
+        super().__init__(**self._matched(settings), **self._bundled())
+
+    @classmethod
+    def _bundled(cls) -> dict[str, Any]:
+        """Return the values of private traits that hold the package's own data.
+
+        They are the same for every instance, so a placeholder leaves them out. The book writes
+        them to a script, which only the pages that have this widget load.
+        """
+        return {}
 
     def _matched(self, settings: dict[str, Any]) -> dict[str, Any]:
         """Put pandas objects in the order of ``class_names`` or, without those, of a frame."""

@@ -48,7 +48,7 @@ window.Worker = class extends Worker {
 
 # Moves a slider through `values`, one a frame, and times the answer to the last of them.
 MOVE = """async (input, values) => {
-  const stage = document.querySelector(".lw-stage");
+  const stage = document.querySelector("[aria-busy]");
   const painted = () => new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
   });

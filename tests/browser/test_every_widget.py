@@ -58,11 +58,12 @@ def test_on_a_phone_by_keyboard_every_control_changes_the_picture(show, page, na
     "name", [n for n in NAMES if "class_names" in getattr(losses.widgets, n).class_trait_names()]
 )
 def test_class_names_stay_text(show, page, name):
-    three = {
+    fitting = {
         "ObserverExplorer": {"counts": [[5, 1, 0], [1, 5, 1], [0, 2, 5]]},
         "RegularizedMinimizerExplorer": {"eta": [0.5, 0.1, 0.4]},
+        "EyesExplorer": {"class_names": [*HOSTILE, "3", "4"], "lambd": 0},
     }
-    widget = show(example(name, class_names=HOSTILE, **three.get(name, {})), width=390)
+    widget = show(example(name, **{"class_names": HOSTILE} | fitting.get(name, {})), width=390)
     picture(widget)
     assert all(text in widget.text_content() for text in HOSTILE)
     assert page.locator("main img, main script").count() == 0

@@ -69,10 +69,10 @@ def test_the_page_and_python_allow_the_same_settings(evaluate):
 
 
 def test_a_link_keeps_every_setting_and_the_rest_of_the_address(evaluate):
-    link = evaluate("(it) => writeLink('file:///book/page.html?highlight=a#heading', it)", UNUSUAL)
+    link = evaluate("(it) => LINK.write('file:///book/page.html?highlight=a#heading', it)", UNUSUAL)
     assert link.startswith("file:///book/page.html?highlight=a&") and link.endswith("#heading")
-    assert evaluate("(link) => readLink(link)", link) == {"settings": UNUSUAL}
-    assert evaluate("readLink('file:///book/page.html?gamma=1#playground')") == {}
+    assert evaluate("(link) => LINK.read(link)", link) == {"settings": UNUSUAL}
+    assert evaluate("LINK.read('file:///book/page.html?gamma=1#playground')") == {}
 
 
 @pytest.mark.parametrize(
@@ -94,13 +94,13 @@ def test_a_link_keeps_every_setting_and_the_rest_of_the_address(evaluate):
     ],
 )
 def test_a_bad_link_is_refused_with_its_reason(evaluate, good, bad, reason):
-    found = evaluate("(link) => readLink(link)", "file:///page.html" + SHARED.replace(good, bad))
+    found = evaluate("(link) => LINK.read(link)", "file:///page.html" + SHARED.replace(good, bad))
     assert list(found) == ["fault"] and reason in found["fault"]
 
 
 def test_a_link_that_is_cut_short_anywhere_is_refused(evaluate):
     cuts = [f"file:///page.html{SHARED[:end]}" for end in range(len("?playground"), len(SHARED))]
-    assert all("fault" in found for found in evaluate("(links) => links.map(readLink)", cuts))
+    assert all("fault" in found for found in evaluate("(links) => links.map(LINK.read)", cuts))
 
 
 def test_the_address_follows_the_controls_and_brings_them_back(show, page):

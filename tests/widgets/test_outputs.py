@@ -12,7 +12,7 @@ import pytest
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
-from losses.widgets import CostMatrixEditor, GammaExplorer
+from losses.widgets import CostMatrixEditor, EyesExplorer, GammaExplorer
 from tests.browser.examples import NAMES, example
 
 VIEW = "application/vnd.jupyter.widget-view+json"
@@ -51,6 +51,7 @@ def test_the_extension_links_its_script_where_needed_and_warns_of_blanks(tmp_pat
     pages = {
         "index": {"text/plain": "1"},
         "live": live,
+        "eyes": EyesExplorer()._repr_mimebundle_()[0],
         "stock": {VIEW: {"model_id": ipywidgets.IntSlider().model_id}, "text/plain": "IntSlider()"},
         "unknown": {"text/html": live["text/html"].replace("GammaExplorer", "Gone")},
     }
@@ -74,3 +75,14 @@ def test_the_extension_links_its_script_where_needed_and_warns_of_blanks(tmp_pat
     assert [re.search(r"(\w+)\.ipynb", line)[1] for line in blank] == ["stock", "unknown"]
     assert "live-widgets.js?v=" in (out / "live.html").read_text()
     assert "live-widgets" not in (out / "index.html").read_text()
+
+    # The eyes' features are in one script, which one page loads before the widgets' own.
+    scripts = {
+        name: re.findall(r"_static/(live-\w+)\.js", (out / f"{name}.html").read_text())
+        for name in ("live", "eyes")
+    }
+    assert scripts == {"live": ["live-widgets"], "eyes": ["live-EyesExplorer", "live-widgets"]}
+    features = EyesExplorer().get_state()["_eyes"]["features"]
+    texts = [path for path in out.rglob("*") if path.suffix in (".js", ".html", ".ipynb")]
+    holders = [path.name for path in texts if features[:99].encode() in path.read_bytes()]
+    assert holders == ["live-EyesExplorer.js"]

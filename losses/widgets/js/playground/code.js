@@ -3,7 +3,7 @@
 import { RULES } from "../maths/rules.js";
 import { BETA, BOOST, LOSSES } from "./criterion.js";
 import { MODELS } from "./network.js";
-import { STEPS } from "./trainer.js";
+import { STEPS } from "./run.js";
 
 /** @import { Settings } from "./settings.js" */
 

@@ -5,7 +5,7 @@ import { note, panelRow } from "../ui/chart.js";
 import { controlRow, enable, select, slider } from "../ui/controls.js";
 import { html } from "../ui/dom.js";
 import { number, percent } from "../ui/format.js";
-import { matrixInput } from "../ui/matrix.js";
+import { matrixChoice, matrixInput } from "../ui/matrix.js";
 import { LOSSES } from "./criterion.js";
 import { CHOICES, fittedCosts, namesOf } from "./settings.js";
 
@@ -25,29 +25,6 @@ const MATRICES = [
     (size) => distanceMatrix(size, 0).map((row, i) => row.map((v) => (i < size - 1 ? v : 20 * v))),
   ],
 ];
-
-/**
- * A list that fills the matrix, and shows "Your own" when it holds anything else.
- * @param {View<Settings>} view
- */
-function matrixChoice(view) {
-  const find = (/** @type {Settings} */ state) => {
-    const M = fittedCosts(state);
-    return MATRICES.findIndex(([, make]) => String(make(M.length)) === String(M));
-  };
-  const binding = {
-    get: (/** @type {Settings} */ state) => String(find(state) < 0 ? MATRICES.length : find(state)),
-    set: (/** @type {string} */ option, /** @type {Settings} */ state) => ({
-      M: MATRICES[Number(option)]?.[1](fittedCosts(state).length) ?? state.M,
-    }),
-  };
-  const names = MATRICES.map(([name]) => name);
-  return select(view, binding, {
-    label: "Cost matrix",
-    options: (state) => (find(state) < 0 ? [...names, "Your own"] : names),
-    undoable: true,
-  });
-}
 
 /** @param {string} legend @param {...Node} parts */
 function group(legend, ...parts) {
@@ -113,7 +90,7 @@ export function controlGroups(view) {
     "Costs set the optimal boundary and the scores. They change a model’s answers only " +
     "through a loss with a cost term, or the least-cost rule. Type in a cell, or paste a table " +
     "with as many classes as the data set.";
-  const side = html("div", {}, matrixChoice(view), note(uses));
+  const side = html("div", {}, matrixChoice(view, MATRICES, fittedCosts), note(uses));
   return [
     group("Loss on the right", loss),
     group("Model and training, on both sides", training),

@@ -52,13 +52,16 @@ export function lossTerms(settings, counts) {
   };
 }
 
-/** @typedef {ReturnType<typeof lossTerms>} Terms */
+/**
+ * `targets[y]` is a smoothed label to use in place of y. It goes with a gamma of 0.
+ * @typedef {ReturnType<typeof lossTerms> & { targets?: number[][] }} Terms
+ */
 
 /**
  * One example's gradient with respect to its logits, written into `out`.
  * @param {Terms} terms @param {Float64Array} logits @param {number} label @param {Float64Array} out
  */
-export function logitGradient({ alpha, gamma, lambd, M }, logits, label, out) {
+export function logitGradient({ alpha, gamma, lambd, M, targets }, logits, label, out) {
   const p = softmaxInto(logits, out);
   // Focal loss's gradient is cross-entropy's, `p - one_hot`, times this factor.
   const factor = gamma === 0 ? 1 : p[label] < 1 ? focalPull(p[label], gamma) / (1 - p[label]) : 0;
@@ -67,6 +70,7 @@ export function logitGradient({ alpha, gamma, lambd, M }, logits, label, out) {
   let expected = 0;
   for (let j = 0; j < p.length; j++) expected += costs[j] * p[j];
   for (let j = 0; j < p.length; j++) out[j] = p[j] * (pull + lambd * (costs[j] - expected));
-  out[label] -= pull;
+  if (targets) for (let j = 0; j < p.length; j++) out[j] -= pull * targets[label][j];
+  else out[label] -= pull;
   return out;
 }

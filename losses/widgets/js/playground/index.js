@@ -4,16 +4,17 @@ import { note, panel } from "../ui/chart.js";
 import { codeBox } from "../ui/controls.js";
 import { html } from "../ui/dom.js";
 import { list, percent } from "../ui/format.js";
+import { linkSettings } from "../ui/link.js";
 import { defineWidget, same } from "../ui/view.js";
 import { pythonCode } from "./code.js";
 import { controlGroups } from "./controls.js";
-import { linkPlayground } from "./link.js";
+import { LINK } from "./link.js";
 import { SHADES } from "./picture.js";
 import { resultPanels, verdict } from "./results.js";
+import { STEPS } from "./run.js";
 import { startSession } from "./session.js";
 import { ADDED, FIELDS, fittedCosts } from "./settings.js";
 import { STORIES } from "./stories.js";
-import { STEPS } from "./trainer.js";
 
 /** @import { View } from "../ui/view.js" */
 /** @import { Frame } from "./run.js" */
@@ -53,7 +54,7 @@ function storyLine(view) {
 
 /** @param {View<Settings>} view */
 function build(view) {
-  const { warning, sharing } = linkPlayground(view);
+  const { warning, sharing } = linkSettings(view, LINK);
   const results = resultPanels(view);
   const code = codeBox(view, (state) => pythonCode({ ...state, M: fittedCosts(state) }));
   const progress = html("div", { class: "lw-progress" });
@@ -82,7 +83,7 @@ function build(view) {
   let latest;
   const session = startSession(
     "join:./worker.js",
-    (frame, final) => {
+    (/** @type {Frame} */ frame, final) => {
       latest = frame;
       view.colorGrades(frame.settings.dataset === "grades" ? frame.settings.M.length : null);
       results.drawStage(frame);

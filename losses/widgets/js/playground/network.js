@@ -37,32 +37,37 @@ class Network {
   }
 
   /**
-   * The logits of one point, in an array that the next call overwrites.
-   * @param {number} x @param {number} y
+   * The logits of one example, in an array that the next call overwrites.
+   * @param {Float64Array} inputs The inputs of all examples, one example after another.
+   * @param {number} row
    */
-  forward(x, y) {
+  forward(inputs, row) {
     const { weights, hidden, logits } = this;
+    const x = inputs[2 * row];
+    const y = inputs[2 * row + 1];
     const outputBias = weights.length - logits.length;
     for (let k = 0; k < HIDDEN; k++) {
       const input = weights[2 * k] * x + weights[2 * k + 1] * y + weights[HIDDEN_BIAS + k];
       hidden[k] = (input + Math.abs(input)) / 2; // ReLU without a branch to mispredict
     }
     for (let c = 0; c < logits.length; c++) {
-      const row = OUTPUT_WEIGHT + c * HIDDEN;
+      const first = OUTPUT_WEIGHT + c * HIDDEN;
       let logit = weights[outputBias + c];
-      for (let k = 0; k < HIDDEN; k++) logit += weights[row + k] * hidden[k];
+      for (let k = 0; k < HIDDEN; k++) logit += weights[first + k] * hidden[k];
       logits[c] = logit;
     }
     return logits;
   }
 
   /**
-   * Add to `gradient` the part of the point that `forward` saw last.
-   * @param {number} x @param {number} y
-   * @param {Float64Array} slopes The loss's gradient with respect to that point's logits.
+   * Add to `gradient` the part of the example that `forward` saw last.
+   * @param {Float64Array} inputs @param {number} row
+   * @param {Float64Array} slopes The loss's gradient with respect to that example's logits.
    */
-  backward(x, y, slopes) {
+  backward(inputs, row, slopes) {
     const { weights, gradient, hidden } = this;
+    const x = inputs[2 * row];
+    const y = inputs[2 * row + 1];
     const classes = slopes.length;
     for (let c = 0; c < classes; c++) gradient[weights.length - classes + c] += slopes[c];
     for (let k = 0; k < HIDDEN; k++) {
@@ -80,38 +85,55 @@ class Network {
   }
 }
 
-/** Linear(2, classes), whose methods are those of `Network`. */
-class Linear {
-  /** @param {number} classes @param {number} seed */
-  constructor(classes, seed) {
-    const uniform = uniformStream(seed, 0);
-    const draw = () => (2 * uniform() - 1) / Math.SQRT2;
-    this.weights = Float64Array.from({ length: 3 * classes }, draw);
+/** Linear(width, classes), which starts from zeros. Its methods are those of `Network`. */
+export class Linear {
+  /** @param {number} width @param {number} classes */
+  constructor(width, classes) {
+    this.width = width;
+    this.weights = new Float64Array((width + 1) * classes);
     this.gradient = new Float64Array(this.weights.length);
     this.logits = new Float64Array(classes);
   }
 
-  /** @param {number} x @param {number} y */
-  forward(x, y) {
-    const { weights, logits } = this;
+  /** @param {Float64Array} inputs @param {number} row */
+  forward(inputs, row) {
+    const { width, weights, logits } = this;
+    const from = row * width;
     for (let c = 0; c < logits.length; c++) {
-      logits[c] = weights[2 * c] * x + weights[2 * c + 1] * y + weights[2 * logits.length + c];
+      const first = c * width;
+      let logit = 0;
+      for (let k = 0; k < width; k++) logit += weights[first + k] * inputs[from + k];
+      logits[c] = logit + weights[logits.length * width + c];
     }
     return logits;
   }
 
-  /** @param {number} x @param {number} y @param {Float64Array} slopes */
-  backward(x, y, slopes) {
-    const { gradient } = this;
+  /** @param {Float64Array} inputs @param {number} row @param {Float64Array} slopes */
+  backward(inputs, row, slopes) {
+    const { width, gradient } = this;
+    const from = row * width;
     for (let c = 0; c < slopes.length; c++) {
-      gradient[2 * c] += slopes[c] * x;
-      gradient[2 * c + 1] += slopes[c] * y;
-      gradient[2 * slopes.length + c] += slopes[c];
+      const first = c * width;
+      const slope = slopes[c];
+      for (let k = 0; k < width; k++) gradient[first + k] += slope * inputs[from + k];
+      gradient[slopes.length * width + c] += slope;
     }
   }
 }
 
-/** @type {Record<string, {label: string, Model: typeof Network | typeof Linear,
+/** Linear(2, classes), started as `torch.nn.Linear` is. */
+class LinearInPlane extends Linear {
+  /** @param {number} classes @param {number} seed */
+  constructor(classes, seed) {
+    super(2, classes);
+    const uniform = uniformStream(seed, 0);
+    this.weights = this.weights.map(() => (2 * uniform() - 1) / Math.SQRT2);
+  }
+}
+
+/** @typedef {Network | Linear} Model */
+
+/** @type {Record<string, {label: string, Model: typeof Network | typeof LinearInPlane,
  *   python: (classes: number) => string}>} */
 export const MODELS = {
   network: {
@@ -120,5 +142,9 @@ export const MODELS = {
     python: (classes) =>
       `nn.Sequential(nn.Linear(2, ${HIDDEN}), nn.ReLU(), nn.Linear(${HIDDEN}, ${classes}))`,
   },
-  linear: { label: "Linear", Model: Linear, python: (classes) => `nn.Linear(2, ${classes})` },
+  linear: {
+    label: "Linear",
+    Model: LinearInPlane,
+    python: (classes) => `nn.Linear(2, ${classes})`,
+  },
 };

@@ -113,7 +113,7 @@ export function resultPanels(view) {
   }));
   const pictures = sides.map((it) => panel(it.name, it.subtitle, it.picture.element, it.scores));
   return {
-    stage: html("div", { class: "lw-stage" }, ...pictures),
+    stage: html("div", { class: "lw-stage lw-sticky" }, ...pictures),
     tables: panelRow(...sides.map(({ heading, body }) => panel(heading, body))),
 
     /** @param {Frame} frame */

@@ -1,15 +1,30 @@
 // One comparison: cross-entropy and the chosen loss, on the same points from the same start.
 
+import { range } from "../maths/vectors.js";
 import { lossTerms } from "./criterion.js";
 import { gridCenters, jointProbabilities, samplePoints } from "./data.js";
+import { MODELS } from "./network.js";
+import { OPTIMIZERS } from "./optimizers.js";
 import { surveyModel, surveyOptimum } from "./survey.js";
-import { STEPS, Trainer } from "./trainer.js";
+import { Trainer, trainTogether } from "./trainer.js";
 
+/** @import { Terms } from "./criterion.js" */
+/** @import { Points } from "./data.js" */
+/** @import { Settings } from "./settings.js" */
 /** @import { Survey } from "./survey.js" */
+
+export const STEPS = 200;
+
+/** @param {Points} points @param {Terms} terms @param {Settings} settings */
+function startTrainer({ xy, labels, counts }, terms, { model, optimizer, lr, seed }) {
+  const examples = { inputs: Float64Array.from(xy), labels, rows: range(labels.length) };
+  const network = new MODELS[model].Model(counts.length, seed);
+  return new Trainer(examples, terms, network, OPTIMIZERS[optimizer](lr, network.weights.length));
+}
 
 export class Run {
   /**
-   * @param {import("./settings.js").Settings} settings
+   * @param {Settings} settings
    * @param {Run} [previous] Its networks are taken over where their training is the same, so
    *   moving gamma trains one network, and changing a decision rule trains none.
    */
@@ -31,7 +46,7 @@ export class Run {
       const terms = lossTerms(side, this.points.counts);
       const key = JSON.stringify([dataset, imbalance, noise, seed, model, optimizer, lr, terms]);
       const trainer =
-        this.known.get(key) ?? previous?.known.get(key) ?? new Trainer(this.points, terms, side);
+        this.known.get(key) ?? previous?.known.get(key) ?? startTrainer(this.points, terms, side);
       this.known.set(key, trainer);
       return trainer;
     });
@@ -41,26 +56,27 @@ export class Run {
     return Math.min(...this.trainers.map((trainer) => trainer.steps));
   }
 
+  get done() {
+    return this.steps === STEPS;
+  }
+
   /** Train until both networks finish or the time is up. @param {number} milliseconds */
   advance(milliseconds) {
-    const deadline = performance.now() + milliseconds;
-    while (this.steps < STEPS && performance.now() < deadline) {
-      const [left, right] = this.trainers;
-      (left.steps <= right.steps ? left : right).step();
-    }
+    trainTogether(this.trainers, STEPS, milliseconds);
     return this;
   }
 
   /** All that the page needs to draw the present state. */
   frame() {
-    const { settings, points, optimum, steps } = this;
+    const { settings, points, grid, optimum, steps, done } = this;
     const rules = [settings.baseline_decision, settings.decision];
     const panels = this.trainers.map((trainer, side) => {
-      const survey = this.settled[side] ?? surveyModel(trainer, this.grid, rules[side], settings.M);
+      const survey =
+        this.settled[side] ?? surveyModel(trainer, points, grid, rules[side], settings.M);
       if (trainer.steps === STEPS) this.settled[side] = survey;
       return survey;
     });
-    return { settings, points, ...optimum, steps, done: steps === STEPS, panels };
+    return { settings, points, ...optimum, steps, done, panels };
   }
 }
 

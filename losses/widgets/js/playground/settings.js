@@ -2,6 +2,7 @@
 
 import { distanceMatrix } from "../maths/costs.js";
 import { RULE_LABELS } from "../maths/rules.js";
+import { fieldsOf } from "../ui/link.js";
 import { LOSSES } from "./criterion.js";
 import { DATASETS } from "./data.js";
 import { MODELS } from "./network.js";
@@ -56,13 +57,9 @@ export const RANGES = {
   lr: [1e-4, 10],
 };
 
-// In the order of a link. Words come last, as a number that is cut short is still a number.
-export const FIELDS = /** @type {(keyof Settings)[]} */ ([
-  ...Object.keys(RANGES),
-  "M",
-  "class_names",
-  ...Object.keys(CHOICES),
-]);
+export const FIELDS = /** @type {(keyof Settings)[]} */ (
+  fieldsOf({ ranges: RANGES, choices: CHOICES })
+);
 
 /** The settings that the first links and placeholders lack, with the values that they meant. */
 export const ADDED = { model: "network", class_names: null };
@@ -83,24 +80,4 @@ export function namesOf({ dataset, class_names }) {
 export function fittedCosts({ dataset, M }) {
   const size = DATASETS[dataset].names.length;
   return M.length === size ? M : distanceMatrix(size, dataset === "grades" ? 2 : 0);
-}
-
-/**
- * Why settings that came from outside cannot be used, if they cannot.
- * @param {Record<string, any>} settings
- */
-export function findFault(settings) {
-  for (const [name, options] of Object.entries(CHOICES)) {
-    if (!Object.hasOwn(options, settings[name])) return `${name} has an unknown value`;
-  }
-  for (const [name, [low, high]] of Object.entries(RANGES)) {
-    const value = settings[name];
-    if (!(value >= low && value <= high)) return `${name} is not a number from ${low} to ${high}`;
-  }
-  if (!Number.isInteger(settings.seed)) return "seed is not a whole number";
-  const size = DATASETS[settings.dataset].names.length;
-  if (settings.M?.length !== size) return `M is not a ${size} by ${size} table of costs`;
-  const names = settings.class_names;
-  if (names && names.length !== size) return `class_names does not have ${size} names`;
-  return undefined;
 }

@@ -49,18 +49,18 @@ export function surveyOptimum(joint, M) {
 /**
  * What a network decides and believes in each cell, and its scores against the true classes.
  * @param {Trainer} trainer
+ * @param {import("./data.js").Points} points
  * @param {{centers: Float64Array, joint: Float64Array}} grid
  * @param {Rule} rule
  * @param {number[][]} M
  */
-export function surveyModel(trainer, { centers, joint }, rule, M) {
+export function surveyModel(trainer, { labels, truths, counts }, { centers, joint }, rule, M) {
   const size = M.length;
-  const { labels, truths, counts } = trainer.points;
   const probs = new Float64Array(joint.length);
   const p = new Float64Array(size);
   let misplaced = 0;
   for (let cell = 0, at = 0; at < joint.length; cell++, at += size) {
-    softmaxInto(trainer.network.forward(centers[2 * cell], centers[2 * cell + 1]), p);
+    softmaxInto(trainer.network.forward(centers, cell), p);
     let density = 0;
     for (let i = 0; i < size; i++) density += joint[at + i];
     for (let i = 0; i < size; i++) {

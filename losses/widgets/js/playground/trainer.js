@@ -1,48 +1,64 @@
-// Full-batch training of one network on one loss.
+// Full-batch training of one model on one loss.
 
 import { logitGradient } from "./criterion.js";
-import { MODELS } from "./network.js";
-import { OPTIMIZERS } from "./optimizers.js";
 
-export const STEPS = 200;
+/**
+ * @typedef {object} Examples
+ * @property {Float64Array} inputs One example's inputs after another's.
+ * @property {number[]} labels
+ * @property {number[]} rows The examples to train on.
+ */
 
 export class Trainer {
   /**
-   * @param {import("./data.js").Points} points
+   * @param {Examples} examples
    * @param {import("./criterion.js").Terms} terms
-   * @param {{model: string, optimizer: string, lr: number, seed: number}} settings
+   * @param {import("./network.js").Model} network
+   * @param {import("./optimizers.js").Update} update
    */
-  constructor(points, terms, { model, optimizer, lr, seed }) {
-    this.points = points;
+  constructor(examples, terms, network, update) {
+    this.examples = examples;
     this.terms = terms;
-    this.network = new MODELS[model].Model(points.counts.length, seed);
-    this.update = OPTIMIZERS[optimizer](lr, this.network.weights.length);
-    this.slopes = new Float64Array(points.counts.length);
+    this.network = network;
+    this.update = update;
+    this.slopes = new Float64Array(network.logits.length);
     this.steps = 0;
   }
 
   /** Take one step on the mean loss. */
   step() {
     const { network, terms, slopes } = this;
-    const { xy, labels } = this.points;
+    const { inputs, labels, rows } = this.examples;
     const { weights, gradient } = network;
     gradient.fill(0);
-    for (let n = 0; n < labels.length; n++) {
-      const x = xy[2 * n];
-      const y = xy[2 * n + 1];
-      network.backward(x, y, logitGradient(terms, network.forward(x, y), labels[n], slopes));
+    for (const row of rows) {
+      logitGradient(terms, network.forward(inputs, row), labels[row], slopes);
+      network.backward(inputs, row, slopes);
     }
-    for (let k = 0; k < gradient.length; k++) gradient[k] /= labels.length;
+    for (let k = 0; k < gradient.length; k++) gradient[k] /= rows.length;
     this.update(weights, gradient);
     this.steps++;
   }
 
-  /** For each point, the length of its loss's gradient with respect to its logits. */
+  /** For each example, the length of its loss's gradient with respect to its logits. */
   gradientSizes() {
-    const { xy, labels } = this.points;
-    return labels.map((label, n) => {
-      const logits = this.network.forward(xy[2 * n], xy[2 * n + 1]);
-      return Math.hypot(...logitGradient(this.terms, logits, label, this.slopes));
+    const { inputs, labels, rows } = this.examples;
+    return rows.map((row) => {
+      const logits = this.network.forward(inputs, row);
+      return Math.hypot(...logitGradient(this.terms, logits, labels[row], this.slopes));
     });
+  }
+}
+
+/**
+ * Trains in turn, until all have taken `steps` steps or the time is up.
+ * @param {Trainer[]} trainers @param {number} steps @param {number} milliseconds
+ */
+export function trainTogether(trainers, steps, milliseconds) {
+  const deadline = performance.now() + milliseconds;
+  while (performance.now() < deadline) {
+    const slowest = trainers.reduce((a, b) => (a.steps <= b.steps ? a : b));
+    if (slowest.steps === steps) return;
+    slowest.step();
   }
 }

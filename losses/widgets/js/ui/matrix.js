@@ -86,6 +86,33 @@ export function matrixTable(values, names, options) {
 }
 
 /**
+ * A list that fills `M`, and shows "Your own" when that holds anything else.
+ * @template {{ M: number[][] }} S
+ * @param {View<S>} view
+ * @param {[string, (size: number) => number[][]][]} matrices Each one's name, and how to make it.
+ * @param {(state: S) => number[][]} [values] Stands in for an `M` that may not fit.
+ */
+export function matrixChoice(view, matrices, values = (state) => state.M) {
+  const find = (/** @type {S} */ state) => {
+    const M = values(state);
+    return matrices.findIndex(([, make]) => same(make(M.length), M));
+  };
+  const binding = {
+    get: (/** @type {S} */ state) => String(find(state) < 0 ? matrices.length : find(state)),
+    set(/** @type {string} */ option, /** @type {S} */ state) {
+      const M = matrices[Number(option)]?.[1](values(state).length) ?? state.M;
+      return /** @type {Partial<S>} */ ({ M });
+    },
+  };
+  const names = matrices.map(([name]) => name);
+  return select(view, binding, {
+    label: "Cost matrix",
+    options: (state) => (find(state) < 0 ? [...names, "Your own"] : names),
+    undoable: true,
+  });
+}
+
+/**
  * @template S
  * @param {Editor<S>} editor
  */

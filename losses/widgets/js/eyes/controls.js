@@ -1,0 +1,49 @@
+// The controls that make the loss.
+
+import { note, panel, panelRow } from "../ui/chart.js";
+import { controlRow, enable, select, slider } from "../ui/controls.js";
+import { html } from "../ui/dom.js";
+import { number } from "../ui/format.js";
+import { matrixChoice, matrixInput } from "../ui/matrix.js";
+import { MATRICES } from "./matrices.js";
+import { CHOICES, namesOf } from "./settings.js";
+
+/** @import { View } from "../ui/view.js" */
+/** @import { Settings } from "./settings.js" */
+
+const LAMBDAS = [0, 1, 3, 10, 30, 100, 300];
+const COSTS =
+  "Type in a cell, and the model retrains. The matrix is used three times: in the loss, by the " +
+  "least-cost rule, and to work out the cost. Kappa does not use it, so compare matrices by kappa.";
+
+// Cross-entropy is focal loss with a gamma of 0, so the slider leads from one to the other.
+const FOCUSING = {
+  get: (/** @type {Settings} */ { base_loss, gamma }) => (base_loss === "focal" ? gamma : 0),
+  set: (/** @type {number} */ gamma) =>
+    gamma ? { base_loss: "focal", gamma } : { base_loss: "ce" },
+};
+
+/** @param {View<Settings>} view */
+export function lossControls(view) {
+  const formula = html("span");
+  const gamma = slider(view, FOCUSING, { label: "Focusing γ", max: 5, step: 0.5 });
+  view.on("draw", ({ base_loss, lambd }) => {
+    enable(gamma, base_loss === "ce" || base_loss === "focal");
+    const base = CHOICES.base_loss[base_loss].replace(/^(?!Gauss)./, (it) => it.toLowerCase());
+    formula.textContent = `Your loss = ${base}${lambd ? ` + ${number(lambd)} × cost` : ""}`;
+  });
+  const controls = controlRow(
+    slider(view, "lambd", { label: "Cost weight λ", stops: LAMBDAS }),
+    gamma,
+    select(view, "base_loss", { label: "Base loss", options: CHOICES.base_loss }),
+    select(view, "oversampling", { label: "Oversample grades", options: CHOICES.oversampling }),
+  );
+  return panel(formula, controls);
+}
+
+/** @param {View<Settings>} view */
+export function costControls(view) {
+  const side = panel("What does each mistake cost?", matrixChoice(view, MATRICES), note(COSTS));
+  const matrix = matrixInput(view, "M", { rows: "true", columns: "answer", names: namesOf });
+  return panelRow(side, matrix);
+}
