@@ -50,13 +50,19 @@ class DecisionExplorer(LiveWidget):
         lambd: The lambda to show, where ``probs`` goes by lambda. The default is the smallest.
         decision: ``"argmax"``, ``"min_cost"`` or ``"prior_corrected"`` (to equal shares).
         model: The name to show, where ``probs`` goes by name. The default is the first.
-        calibration: ``"none"``, ``"temperature"`` or ``"bias"``, fitted as
-            :func:`losses.lab.fit_policy` fits it.
+        calibration: ``"none"``, ``"temperature"``, ``"bias"`` or ``"auto"``, fitted and chosen as
+            in :func:`losses.lab.fit_policy`.
         fit_rows: The rows that fit the calibration. With ``"all"``, the same rows are scored.
-            With ``"half"`` (every second row of each grade), or a boolean for each row, only the
-            others are. Booleans are fixed once the widget is made.
+            With ``"half"`` (every second patient of each grade), or a boolean for each row, only
+            the others are. Booleans are fixed once the widget is made.
         threshold: Refer a case when the probability of ``referral_grade`` or worse reaches this.
             With ``None``, a case is referred when the rule answers such a grade.
+        sensitivity: In place of ``threshold``: the share of new referrals to catch, with 95%
+            confidence. The threshold then follows the model and the calibration. Setting either
+            of the two clears the other.
+        groups: The patient of each case, where some have several. They count as one in
+            ``sensitivity``, and stay in one half. The notebook holds only a running number for
+            each. Fixed once the widget is made.
 
     Example:
         >>> probs = {"plain": [[0.9, 0.1], [0.6, 0.4]], "weighted": [[0.8, 0.2], [0.3, 0.7]]}
@@ -81,9 +87,11 @@ class DecisionExplorer(LiveWidget):
     lambd = Number(0.0)
     decision = Choice(*RULES)
     model = traitlets.Any(None).tag(sync=True)
-    calibration = Choice("none", "temperature", "bias")
+    calibration = Choice("none", "temperature", "bias", "auto")
     fit_rows = traitlets.Any("all").tag(sync=True)
     threshold = Number(None, 0, 1)
+    sensitivity = Number(None, 0, 1)
+    groups = traitlets.Any(None, read_only=True).tag(sync=True)
     _file = traitlets.Unicode().tag(sync=True)  # the page's key for a file that the reader opened
 
     def __init__(
@@ -101,7 +109,11 @@ class DecisionExplorer(LiveWidget):
         calibration: str = "none",
         fit_rows: Any = "all",
         threshold: float | None = None,
+        sensitivity: float | None = None,
+        groups: Any = None,
     ) -> None:
+        if threshold is not None and sensitivity is not None:
+            raise SettingError("pass threshold or sensitivity, not both: each sets the other")
         if (labels is None) != (probs is None):
             raise SettingError("pass both labels and probs, or neither to open a file in the page")
         names = list(class_names) if count_names({"class_names": class_names}, 0) else None
@@ -124,8 +136,12 @@ class DecisionExplorer(LiveWidget):
             self.set_trait("probs", {key: _brief(table) for key, table in tables.items()})
         else:
             n_classes = next((len(each) for each in (M, names, prior) if each is not None), 3)
+        if groups is not None:
+            groups = _read_groups(_labelled.by_row(groups, "groups", like), len(self.labels))
+            self.set_trait("groups", groups)
         if not isinstance(fit_rows, str):
             fit_rows = _read_marks(_labelled.by_row(fit_rows, "fit_rows", like), len(self.labels))
+            _check_whole_patients(fit_rows, groups)
         self._marks = fit_rows if isinstance(fit_rows, list) else None
         # Assigned one by one, as traitlets does not check a keyword that equals its default.
         self.M = default_costs(n_classes) if M is None else M
@@ -141,7 +157,19 @@ class DecisionExplorer(LiveWidget):
             decision=decision,
             calibration=calibration,
             threshold=threshold,
+            sensitivity=sensitivity,
         )
+
+    @traitlets.observe("threshold", "sensitivity")
+    def _clear_the_other(self, change: Any) -> None:
+        if change.new is not None:
+            setattr(self, "sensitivity" if change.name == "threshold" else "threshold", None)
+
+    @traitlets.validate("sensitivity")
+    def _check_sensitivity(self, proposal: Any) -> float | None:
+        if proposal.value in (0, 1):
+            raise SettingError(f"sensitivity must be above 0 and below 1, got {proposal.value:g}")
+        return proposal.value
 
     @traitlets.validate("M", "class_names", "prior")
     def _check_classes(self, proposal: Any) -> Any:
@@ -256,6 +284,24 @@ def _read_labels(labels: Any, n_cases: int, n_classes: int) -> list[int]:
         found = f"{len(array)} cases" if array.ndim == 1 else f"shape {tuple(array.shape)}"
         raise SettingError(f"labels has {found}, but probs has {n_cases} cases")
     return array.tolist()
+
+
+def _read_groups(groups: Any, n_cases: int) -> list[int]:
+    """Number the patients in order of appearance, so that no identifier is saved."""
+    values = np.asarray(groups.tolist() if hasattr(groups, "tolist") else groups, dtype=object)
+    if values.shape != (n_cases,) or not n_cases:
+        raise SettingError(f"groups must name a patient for each of the {n_cases} cases")
+    numbers: dict[Any, int] = {}
+    for row, value in enumerate(values):
+        if str(value) in ("", "None", "nan", "<NA>"):
+            raise SettingError(f"groups[{row}] is missing; a lone case needs a value of its own")
+        numbers.setdefault(value, len(numbers))
+    return [numbers[value] for value in values]
+
+
+def _check_whole_patients(marks: list[bool], groups: list[int] | None) -> None:
+    if groups and len(set(zip(groups, marks, strict=True))) > len(set(groups)):
+        raise SettingError("fit_rows divides a patient of groups; mark all of their rows or none")
 
 
 def _read_marks(fit_rows: Any, n_cases: int) -> list[bool]:

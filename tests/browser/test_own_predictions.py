@@ -1,11 +1,9 @@
-"""DecisionExplorer on a reader's file: what it reads, what it refuses, and the policy it saves."""
+"""DecisionExplorer on a reader's file: what it reads, what it asks and what it refuses."""
 
 import dataclasses
 import itertools
 import json
 import re
-import shutil
-import tempfile
 from pathlib import Path
 
 import nbformat
@@ -21,11 +19,23 @@ from losses.widgets import DecisionExplorer
 from losses.widgets._base import SCRIPTS
 from losses.widgets._join import join
 from losses.widgets._traits import MAX_CLASSES
+from tests.browser.own_file import (
+    COSTS,
+    GRADES,
+    choose,
+    confusion,
+    costs,
+    download,
+    obstacle,
+    predictions,
+    printed_answers,
+    problem,
+    referral_errors,
+    upload,
+)
 from tests.browser.probe import collisions, markup, overflow, picture, press, readout
 from tools.notebooks import ROOT
 
-GRADES = ["none", "mild", "moderate", "severe"]
-COSTS = [[0, 1, 2, 4], [1, 0, 1, 2], [4, 3, 0, 1], [9, 6, 1, 0]]
 CLEAN = "label,p0,p1,p2\n0,0.7,0.2,0.1\n1,0.2,0.7,0.1\n2,0.5,0.25,0.25\n2,0.1,0.1,0.8\n"
 CLEAN_CONFUSION = [1, 0, 0, 0, 1, 0, 1, 0, 1]
 DROP = """(zone, text) => {
@@ -33,80 +43,6 @@ DROP = """(zone, text) => {
   dataTransfer.items.add(new File([text], "dropped.csv"));
   zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
-
-
-def predictions(n_rows=600, size=4, seed=0):
-    """Labels, and over-confident probabilities that lean towards the higher grades."""
-    rng = np.random.default_rng(seed)
-    truth = rng.dirichlet(2 / np.arange(1, size + 1), n_rows)
-    labels = (rng.random((n_rows, 1)) > truth.cumsum(1)).sum(1)
-    probs = truth**2 * np.arange(1, size + 1)
-    return labels, probs / probs.sum(1, keepdims=True)
-
-
-def upload(widget, content, name="mine.csv"):
-    # From disk, as Playwright takes many seconds to send a large buffer.
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, name)
-        file.write_bytes(content.encode() if isinstance(content, str) else content)
-        widget.locator("input[type=file]").set_input_files(file)
-        picture(widget)
-
-
-def choose(widget, label, option):
-    widget.get_by_label(label, exact=True).select_option(label=option)
-
-
-def confusion(widget):
-    return [int(n.replace(",", "")) for n in widget.locator("span.lw-cell").all_inner_texts()]
-
-
-def referral_errors(widget):
-    """The missed and the needless referrals, of four grades."""
-    counts = np.reshape(confusion(widget), (4, 4))
-    return counts[2:, :2].sum(), counts[:2, 2:].sum()
-
-
-def costs(widget):
-    return [float(cell.input_value()) for cell in widget.locator("input.lw-cell").all()]
-
-
-def problem(widget):
-    return widget.locator(".lw-file .lw-error").inner_text()
-
-
-def download(widget, label):
-    with widget.page.expect_download() as started:
-        press(widget, label)
-    return started.value.path()
-
-
-def test_the_page_and_python_give_the_same_decisions(show):
-    labels, probs = predictions()
-    probs = probs.round(2)  # ties between answers, and risks that equal a threshold
-    words = np.array(GRADES)[labels]
-    widget = show(DecisionExplorer(M=COSTS, class_names=GRADES))
-    upload(widget, pd.DataFrame(probs, columns=GRADES).assign(label=words).to_csv())
-    seen = set()
-    for calibration, rule, stop in [
-        ("None", "Most probable", None),
-        ("None", "Least cost", None),
-        ("Temperature", "Prior-corrected", None),
-        ("Temperature and biases", "Least cost", None),
-        ("None", "Least cost", 20),
-        ("Temperature", "Most probable", 38),
-        ("Temperature and biases", "Least cost", 28),
-    ]:
-        choose(widget, "Calibration", calibration)
-        choose(widget, "Decision rule", rule)
-        if stop:
-            widget.get_by_label("Referral threshold").fill(str(stop))
-        policy = lab.load_policy(download(widget, "Download the policy"))
-        expected = confusion_matrix(words, policy.predict(probs), labels=GRADES)
-        assert confusion(widget) == expected.ravel().tolist()
-        seen.add(expected.tobytes())
-    assert len(seen) == 7
-    assert (policy.costs.tolist(), policy.referral_grade) == (COSTS, "moderate")
 
 
 @pytest.mark.parametrize("size", range(2, MAX_CLASSES + 1))
@@ -129,31 +65,6 @@ def test_answers_after_any_edits_are_those_worked_out_afresh(page, size):
         found = page.evaluate(replay, [probs.ravel().tolist(), np.array(edits).tolist(), low, high])
         expected = (probs @ np.array(edits)).round(6)[..., low:high].argmin(-1) + low
         assert found == expected.tolist()
-
-
-@pytest.mark.filterwarnings("ignore:Too few cases")
-@pytest.mark.parametrize("held_out", [False, True])
-def test_the_policy_is_the_one_that_python_fits_and_the_page_says_on_which_rows(show, held_out):
-    labels, probs = predictions()
-    probs = probs.round(3)  # some to 0
-    widget = show(DecisionExplorer(M=COSTS, calibration="bias", decision="min_cost"))
-    upload(widget, pd.DataFrame(probs).add_prefix("p").assign(y=labels).to_csv(index=False))
-    fit = scored = np.arange(len(labels))
-    words = "all 600 rows, which were also used to fit the calibration and choose the threshold"
-    if held_out:
-        choose(widget, "Fit on", "Half; score the rest")
-        fit, scored = labels.argsort(kind="stable").reshape(-1, 2).T
-        words = "Every figure comes from the other 300"
-    press(widget, "Catch 90% of referrals")
-    saved = lab.load_policy(download(widget, "Download the policy"))
-    fitted = lab.fit_policy(labels[fit], probs[fit], COSTS, calibration="bias", sensitivity=0.9)
-    assert saved.grades == fitted.grades == [0, 1, 2, 3]
-    assert saved.floor == pytest.approx(fitted.floor) and saved.floor > 1e-6
-    assert saved.threshold == pytest.approx(fitted.threshold, rel=1e-4)
-    assert_allclose(saved.predict_proba(probs), fitted.predict_proba(probs), atol=1e-5)
-    expected = confusion_matrix(labels[scored], fitted.predict(probs[scored]))
-    assert confusion(widget) == expected.ravel().tolist()
-    assert words in picture(widget)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -229,6 +140,13 @@ def test_plain_tables_read_alike(show):
         "an index, quotes, notes": table.assign(note='a, "b";\nc').to_csv(quoting=1),
         "columns out of order": table[["2", "label", "0", "1"]].to_csv(index=False),
         "rounded": CLEAN.replace("0.5,0.25,0.25", "0.33,0.33,0.33"),
+        "Excel's first line": "sep=;\r\n" + CLEAN.replace(",", ";").replace(".", ","),
+        "bars, after blank lines": "sep=|\n\n||\n" + CLEAN.replace(",", "|"),
+        "percentages": re.sub(r"0\.\d+", lambda it: f"{100 * float(it[0]):g}", CLEAN),
+        "% signs": re.sub(r"0\.\d+", lambda it: f"{100 * float(it[0]):g} %", CLEAN),
+        "a hair beyond 1": CLEAN.replace("0.7,0.2,0.1", "1.00001,-0.00001,0"),
+        "grades within names": CLEAN.replace("p0,p1,p2", "P(0) ,P(1) ,P(2) "),
+        "one-hot labels too": table.join(pd.get_dummies(table.label, "is", dtype=int)).to_csv(),
     }
     widget = show(DecisionExplorer())
     widget.locator(".lw-drop").evaluate(DROP, CLEAN)
@@ -237,6 +155,7 @@ def test_plain_tables_read_alike(show):
     for name, text in forms.items():
         upload(widget, text)
         assert (problem(widget), confusion(widget)) == ("", CLEAN_CONFUSION), name
+        assert printed_answers(widget, text).tolist() == [0, 1, 0, 2], name
     upload(widget, "y,score\n0,0.2\n1,0.9\n1,0.4\n")
     assert confusion(widget) == [1, 0, 1, 1]
     upload(widget, CLEAN.replace("\n1,0.2,0.7,0.1", ""))  # no row has the label 1
@@ -260,6 +179,11 @@ def test_anything_odd_names_its_row_and_points_to_the_lab(show):
         (CLEAN + "1,2.5,-1,0", "Row 6 has “2.5” in “p0”"),
         (CLEAN + "1,0.5,0.5,0.5", "In row 6, “p0”, “p1” and “p2” sum to 1.5"),
         (CLEAN + "l,1,0,0", "Row 6 has the rarest label, “l”"),
+        (b"PK\x03\x04\x14\0", "It is a workbook"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "It is a workbook"),
+        ('y,p\n0,"[0.9, 0.1]"\n1,"[0.2, 0.8]"', "“p” holds a list in each cell"),
+        ("y,over0,over1\n0,.2,.1\n1,.8,.3\n2,.9,.7", "those of exceeding each grade"),
+        ("y,a,b\n0,0.2,0.1\n1,0.8,0.7", "Pick the column of each grade’s probability"),
         ("y,p\n0,0.1\n1,NaN\n1,0.9", "Row 3 has “NaN” in “p”"),
         ("y,p\n" + "".join(f"{n},0.5\n" for n in range(12)), "Row 10 brings a ninth label"),
         ("y,p\n" + "0,1\n" * 500_001, "more than 500,000 rows"),
@@ -277,14 +201,15 @@ def test_what_the_file_leaves_open_is_asked_and_not_guessed(show):
     assert "are the grades mild, none and severe?" in problem(widget)
     assert readout(widget) == "No predictions to show."
     choose(widget, "Label of grade 0 (lowest)", "none")
+    assert "are the grades none, mild and severe?" in problem(widget)
     press(widget, "Confirm these grades")
     assert confusion(widget) == [1, 0, 0, 0, 1, 0, 0, 1, 0]
     assert "the grades are none, mild and severe" in picture(widget)
 
     upload(widget, "label,risk\nwell,0.1\nill,0.8\nill,0.3")
-    assert "do not say which grade" in problem(widget)
+    assert "Is “risk” the probability of well?" in problem(widget)
     choose(widget, "Label of grade 0 (lowest)", "well")
-    choose(widget, "Probability of ill", "risk")
+    assert "Is “risk” the probability of ill?" in problem(widget)
     press(widget, "Confirm these grades")
     assert confusion(widget) == [1, 0, 1, 1]
 
@@ -293,11 +218,12 @@ def test_typed_costs_follow_their_grades_and_outlast_a_bad_file(show):
     widget = show(DecisionExplorer(M=[[0, 7], [1, 0]], class_names=["ill", "well"]))
     upload(widget, "label,well,ill\nwell,0.9,0.1\nill,0.6,0.4")
     press(widget, "Confirm these grades")
-    assert costs(widget) == [0, 1, 7, 0]
+    assert costs(widget) == [0, 1, 7, 0] and not obstacle(widget)
     upload(widget, b"PK\x03\x04\0\0", "mine.xlsx")
     assert "“mine.xlsx” was not read" in problem(widget) and confusion(widget) == [1, 0, 1, 0]
     upload(widget, CLEAN)
     assert costs(widget) == [0, 1, 2, 7, 0, 1, 14, 7, 0]
+    assert "made for other grades" in obstacle(widget)
     press(widget, "Undo")
     assert (costs(widget), confusion(widget)) == ([0, 1, 7, 0], [1, 0, 1, 0])
 
@@ -319,34 +245,36 @@ def test_a_reload_keeps_the_costs_and_names_and_forgets_the_rows(show, page):
 
 
 def test_the_example_and_the_code_do_what_the_chapter_says(show, tmp_path, monkeypatch):
-    widget = show(DecisionExplorer(calibration="temperature", decision="min_cost"), width=390)
+    widget = show(DecisionExplorer(calibration="auto", decision="min_cost"), width=390)
     press(widget, "Try an example")
     assert "NaN" not in picture(widget) and not overflow(widget) and not collisions(widget)
     log_losses = re.search(r"is (\S+) as given, (\S+) with a .* and (\S+) with b", picture(widget))
     assert float(log_losses[1]) > float(log_losses[2]) > float(log_losses[3])
-    choose(widget, "Calibration", "Temperature and biases")
+    assert "Automatic picks “Temperature and biases”" in picture(widget)
     missed, needless = referral_errors(widget)
     press(widget, "Missed referrals cost more")
     fewer, more = referral_errors(widget)
     assert fewer < missed / 2 and more > needless
     press(widget, "Catch 90% of referrals")
 
+    example = download(widget, "Download the example")
+    table = pd.read_csv(example)
+    answers = printed_answers(widget, example.read_bytes(), "simulated-eyes.csv")
+    expected = confusion_matrix(table.label, answers, labels=GRADES).ravel().tolist()
+    assert confusion(widget) == expected
+
     monkeypatch.chdir(tmp_path)
-    shutil.copy(download(widget, "Download the example"), "predictions.csv")
-    shutil.copy(download(widget, "Download the policy"), "policy.json")
     chapter = nbformat.read(ROOT / "book/your-predictions.ipynb", as_version=4)
     text = "\n".join(cell.source for cell in chapter.cells)
-    saving, using, comparing = re.findall(r"```python\n(.*?)```", text, re.S)
-    ours = {}
-    exec(using, ours)
-    labels, probs = ours["saved"].labels, ours["saved"].probs
-    expected = confusion_matrix(np.array(GRADES)[labels], ours["answers"], labels=GRADES)
-    assert confusion(widget) == expected.ravel().tolist()
-
-    ours |= {"labels": labels, "probs": probs, "plain": probs, "focal": probs}
-    exec(saving + comparing, ours)
+    probs = table.filter(like="p_").to_numpy()
+    labels = table.label.map(GRADES.index).to_numpy()
+    ours = {"labels": labels, "probs": probs, "plain": probs, "focal": probs}
+    for code in re.findall(r"```python\n(.*?)```", text, re.S):
+        exec(code, ours)
     upload(widget, Path("predictions.csv").read_bytes())
-    assert confusion(widget) == expected.ravel().tolist()
+    press(widget, "Missed referrals cost more")
+    press(widget, "Catch 90% of referrals")
+    assert confusion(widget) == expected
 
 
 def test_names_in_a_file_stay_text(show, page):
@@ -372,30 +300,3 @@ def test_a_redraw_keeps_what_is_unchanged_and_ends_as_a_fresh_drawing_would(show
     press(widget, "Costs in the decision")
     assert markup(widget.locator(drawn)) == expected
     assert axis_title.evaluate("(it) => it.isConnected")
-
-
-def test_after_a_pause_a_new_calibration_is_ready_and_is_the_same(page, show):
-    labels, probs = predictions()
-    table = pd.DataFrame(probs).add_prefix("p").assign(label=labels).to_csv(index=False)
-    count_exponentials = """() => {
-      const exp = Math.exp;
-      window.exponentials = 0;
-      Math.exp = (x) => (window.exponentials++, exp(x));
-    }"""
-    page.clock.install(time=0)
-    work, shown = [], []
-    for pause in (0, 5000):
-        widget = show(DecisionExplorer(decision="min_cost", calibration="bias"))
-        page.clock.pause_at(10_000 + 100 * pause)
-        widget.locator("input[type=file]").set_input_files(
-            {"name": "mine.csv", "mimeType": "text/csv", "buffer": table.encode()}
-        )
-        widget.locator(".lw-tiles dd").first.wait_for()
-        page.clock.run_for(pause)
-        page.evaluate(count_exponentials)
-        choose(widget, "Fit on", "Half; score the rest")
-        work.append(page.evaluate("exponentials"))
-        shown.append(widget.inner_text())
-        page.clock.resume()
-    assert work[0] > probs.size and work[1] == 0
-    assert shown[0] == shown[1]

@@ -29,6 +29,11 @@ def test_tensors_arrays_and_frames_become_plain_numbers_in_the_order_of_lambda()
         ({"probs": {"a": PROBS}, "lambd": 0}, "pick a named model with model="),
         ({"model": "a"}, "pick a lambda with lambd="),
         ({"threshold": 1.5}, "threshold must be between 0 and 1"),
+        ({"sensitivity": 1}, "sensitivity must be above 0 and below 1"),
+        ({"sensitivity": 0.9, "threshold": 0.2}, "threshold or sensitivity, not both"),
+        ({"groups": ["a"]}, "a patient for each of the 2 cases"),
+        ({"groups": ["a", None]}, r"groups\[1\] is missing"),
+        ({"groups": [7, 7], "fit_rows": [True, False]}, "divides a patient"),
         ({"calibration": "isotonic"}, "calibration must be one of"),
         ({"fit_rows": "some"}, "fit_rows must be"),
         ({"fit_rows": [0, 1]}, "a boolean for each of the 2 cases"),
@@ -59,6 +64,20 @@ def test_a_refused_assignment_keeps_the_old_value():
     with pytest.raises(ValueError, match="trained values"):
         explorer.lambd = 2
     assert explorer.lambd == 3
+
+
+def test_a_threshold_and_a_sensitivity_replace_each_other():
+    explorer = DecisionExplorer(threshold=0.2)
+    explorer.sensitivity = 0.9
+    assert (explorer.threshold, explorer.sensitivity) == (None, 0.9)
+    explorer.set_state({"threshold": 0.3, "sensitivity": None})  # as the page sends it
+    assert (explorer.threshold, explorer.sensitivity) == (0.3, None)
+
+
+def test_patients_follow_their_rows_and_their_identifiers_are_not_saved():
+    groups = pd.Series(["Ann", "Bob", "Ann"], index=[3, 1, 2])
+    explorer = DecisionExplorer(pd.Series([0, 1, 1], [1, 2, 3]), [0.1, 0.7, 0.8], groups=groups)
+    assert explorer.groups == [0, 1, 1] and "Ann" not in explorer._placeholder()
 
 
 def test_named_models_keep_their_order_and_one_table_needs_no_name():

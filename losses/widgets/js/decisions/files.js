@@ -1,37 +1,50 @@
 // The panel that opens a reader's file and lets them pick its columns. The rows stay in this
 // module: the settings, which a notebook sends to Python, hold only the key `_file`.
 
+import { resizeCosts } from "../maths/resize.js";
 import { range } from "../maths/vectors.js";
 import { note } from "../ui/chart.js";
 import { button } from "../ui/controls.js";
 import { html, uniqueId } from "../ui/dom.js";
 import { list, number } from "../ui/format.js";
-import { REST, UNPICKED, proposeLabel, proposeLayout, readRows } from "./columns.js";
-import { FileError, MOST_BYTES, MOST_ROWS, parseTable, quote } from "./csv.js";
+import { same } from "../ui/view.js";
+import { REST, UNPICKED, proposeLabel } from "./columns.js";
+import { FileError, MOST_BYTES, MOST_ROWS, keyOf, parseTable, quote } from "./csv.js";
 import { EXAMPLE_GRADES, exampleFile } from "./example.js";
-import { analyse } from "./outcomes.js";
+import { pickers } from "./picker.js";
+import { TO_THE_LAB, read } from "./reading.js";
 import { isTyped, resize } from "./settings.js";
 
 /** @import { View } from "../ui/view.js" */
 /** @import { Layout } from "./columns.js" */
-/** @import { Table } from "./csv.js" */
+/** @import { Reading } from "./reading.js" */
 /** @import { State } from "./settings.js" */
-/** @import { Analysis } from "./outcomes.js" */
 
 /**
- * A file under one choice of columns. It has an analysis, or else a problem.
- * @typedef {{ name: string, table: Table, layout: Layout, analysis?: Analysis,
- *   problem?: string }} Reading
+ * A file, and where its settings came from. What is tried on the example stays with the example.
+ * @typedef {object} Opened
+ * @property {string} name
+ * @property {Reading["table"]} table
+ * @property {State} [before] Of the example: the settings from which the next file starts.
+ * @property {number[][]} [tried] Of the next file: the costs that were left with the example.
+ * @property {number[][]} [adapted] Its costs, if they were made from those for other grades.
  */
 
-const TO_THE_LAB = "In Python, lab.read_predictions reads more kinds of file.";
 const MOST_READINGS = 8; // kept so that Undo can return to an earlier file
 
-/** @type {Map<string, Reading>} */
+/** @type {Map<string, Opened & Reading & { costs: number[][] }>} */
 const readings = new Map();
 
 /** @param {State} state */
 export const readingOf = (state) => readings.get(state._file);
+
+/**
+ * Whether the settings depend on who the patients are, while the file leaves that open.
+ * @param {State} state
+ */
+export const needsPatients = (state) =>
+  readingOf(state)?.layout.patient === UNPICKED &&
+  (state.sensitivity !== null || state.fit_rows !== "all");
 
 /**
  * A button that saves a file made in the page.
@@ -49,6 +62,7 @@ export function downloadButton(label, make) {
 
 /** @param {View<State>} view */
 export function filePanel(view) {
+  const { threshold } = view.state;
   const input = html("input", { type: "file", accept: ".csv,.tsv,.txt", hidden: true });
   const error = html("p", { class: "lw-error", role: "alert" });
   const [summary, picker] = [html("summary"), html("div", { class: "lw-picker" })];
@@ -61,7 +75,7 @@ export function filePanel(view) {
       "div",
       { class: "lw-file-buttons" },
       button("Choose a file", () => input.click()),
-      button("Try an example", () => open(exampleFile())),
+      button("Try an example", () => open(exampleFile(), true)),
       downloadButton("Download the example", exampleFile),
     ),
     note(`Up to ${number(MOST_ROWS)} rows and ${MOST_BYTES / 1e6} MB, with 2 to 8 grades.`),
@@ -69,7 +83,7 @@ export function filePanel(view) {
   );
 
   /** A file that is no table changes nothing. @param {File} file */
-  async function open(file) {
+  async function open(file, isExample = false) {
     zone.setAttribute("aria-busy", "true");
     try {
       if (file.size > MOST_BYTES) {
@@ -78,7 +92,14 @@ export function filePanel(view) {
       const table = parseTable(await file.text());
       error.textContent = "";
       details.open = false;
-      use(file.name, table, proposeLabel(table));
+      const [state, last] = [view.state, readingOf(view.state)];
+      const before = isExample ? (last?.before ?? state) : undefined;
+      const left = isExample ? undefined : last?.before;
+      const tried = left && !same(state.M, resize(state.M.length, left).M) ? state.M : undefined;
+      // A threshold that was set by hand suits only the risks for which it was set.
+      const start = { ...(left ?? state), threshold };
+      if (threshold !== null) start.sensitivity = null;
+      use({ name: file.name, table, before, tried }, proposeLabel(table), start);
     } catch (fault) {
       // A DOMException comes from a folder, or from a file that has gone.
       if (!(fault instanceof FileError || fault instanceof DOMException)) throw fault;
@@ -88,16 +109,23 @@ export function filePanel(view) {
     }
   }
 
-  /** @type {(name: string, table: Table, choice: Layout | number) => void} */
-  function use(name, table, choice) {
-    const reading = read(name, table, choice, [view.state.class_names, EXAMPLE_GRADES]);
-    const patch = reading.analysis ? settingsFor(reading.layout.grades, view.state) : {};
+  /** @type {(file: Opened, choice: Layout | number, start?: State) => void} */
+  function use({ name, table, before, tried, adapted }, choice, start = view.state) {
+    const reading = read(name, table, choice, [start.class_names, EXAMPLE_GRADES]);
+    const state = { ...start, ...(reading.analysis && settingsFor(reading.layout.grades, start)) };
+    if (!before && isTyped(start.M) && !sameGrades(start, state)) adapted = state.M;
     const key = uniqueId();
     for (const earlier of readings.values()) earlier.analysis?.forget();
-    readings.set(key, reading);
+    readings.set(key, { ...reading, before, tried, adapted, costs: state.M });
     for (const old of [...readings.keys()].slice(0, -MOST_READINGS)) readings.delete(old);
-    view.replace({ ...patch, prior: null, _file: key });
+    view.replace({ ...state, prior: null, _file: key });
   }
+
+  const bring = button("Use them here", () => {
+    view.replace({ M: resizeCosts(readingOf(view.state)?.tried ?? [], view.state.M.length) });
+  });
+  const leftBehind = note("The costs that you set for the example stayed with it. ");
+  leftBehind.append(bring);
 
   input.addEventListener("change", () => {
     if (input.files?.length) open(input.files[0]);
@@ -120,45 +148,20 @@ export function filePanel(view) {
   view.on("draw", (state) => {
     const reading = readingOf(state);
     details.hidden = !reading;
+    details.open ||= needsPatients(state);
+    leftBehind.hidden = !(reading?.analysis && reading.tried && same(state.M, reading.costs));
     if (reading === shown) return;
     shown = reading;
     error.textContent = reading?.problem ?? "";
     if (!reading) return;
     summary.replaceChildren(describe(reading), " ", html("span", {}, "Change the columns"));
     details.open ||= !reading.analysis;
-    const focus = controlsOf(picker).findIndex((it) => it.matches(":focus"));
-    picker.replaceChildren(...pickers(reading, (it) => use(reading.name, reading.table, it)));
-    if (focus >= 0) (controlsOf(picker)[focus] ?? summary).focus();
+    const focus = [...picker.children].findIndex((it) => it.matches(":focus-within"));
+    picker.replaceChildren(...pickers(reading, (it) => use(reading, it)));
+    // A button is not given the focus, lest a second Enter dismiss a message unread.
+    if (focus >= 0) (picker.querySelectorAll("select")[focus] ?? summary).focus();
   });
-  return html("div", { class: "lw-file" }, zone, error, details);
-}
-
-/**
- * @param {string} name
- * @param {Table} table
- * @param {Layout | number} choice A whole layout, or only the column of labels.
- * @param {(string[] | null)[]} orders As for `proposeLayout`.
- * @returns {Reading}
- */
-function read(name, table, choice, orders) {
-  /** @type {Layout} */
-  let layout =
-    typeof choice === "number" ? { label: choice, grades: [], columns: [], doubt: "" } : choice;
-  const stop = (/** @type {string} */ problem) => ({ name, table, layout, problem });
-  if (layout.label === UNPICKED) return stop("Pick the column that holds the true labels.");
-  try {
-    if (typeof choice === "number") layout = proposeLayout(table, choice, orders);
-    if (layout.columns.includes(UNPICKED)) {
-      const ask = "Pick the column of each grade’s probability, from 0 to 1.";
-      return stop(`${layout.doubt} ${ask} ${TO_THE_LAB}`.trim());
-    }
-    const { labels, probs } = readRows(table, layout);
-    if (layout.doubt) return stop(`${layout.doubt} Check the grades below, then confirm them.`);
-    return { name, table, layout, analysis: analyse({ labels, models: [probs] }, null) };
-  } catch (fault) {
-    if (!(fault instanceof FileError)) throw fault;
-    return stop(`${fault.message} ${TO_THE_LAB}`);
-  }
+  return html("div", { class: "lw-file" }, zone, error, details, leftBehind);
 }
 
 /**
@@ -179,72 +182,35 @@ function settingsFor(grades, state) {
     return isTyped(M) ? { ...fresh, M: from.map((i) => from.map((j) => M[i][j])) } : fresh;
   }
   // Names that the reader has typed say more than a file's numbers. Another file's names do not.
-  const before = readingOf(state)?.layout.grades;
-  const borrowed = [before, EXAMPLE_GRADES].some((other) => String(other) === String(names));
+  const others = [...readings.values()].map(({ layout }) => layout.grades);
+  const borrowed = [...others, EXAMPLE_GRADES].some((other) => String(other) === String(names));
   const numbered = grades.every((grade) => Number.isFinite(Number(grade)));
   return names && numbered && !borrowed ? { class_names: names } : fresh;
 }
 
+/**
+ * Whether two matrices are for the same grades, in any order. Grades without names fit any.
+ * @param {State} first
+ * @param {State} second
+ */
+function sameGrades(first, second) {
+  const [a, b] = [first, second].map((state) => state.class_names?.map(keyOf).sort());
+  return first.M.length === second.M.length && (!a || !b || same(a, b));
+}
+
 /** What was understood of the file. @param {Reading} reading */
-function describe({ name, table: { header, rows }, layout, analysis }) {
+function describe({ name, table: { header, rows }, layout, spelling, analysis }) {
+  const { label, grades, columns, patient } = layout;
   const start = `${quote(name)}: ${number(rows.length)} row${rows.length > 1 ? "s" : ""}`;
   if (!analysis) return `${start}.`;
-  return (
-    `${start}, with labels in ${quote(header[layout.label])}. ` +
-    `From lowest to highest, the grades are ${list(layout.grades)}.`
-  );
-}
-
-/**
- * @param {Reading} reading
- * @param {(choice: Layout | number) => void} choose
- */
-function pickers({ table: { header }, layout }, choose) {
-  const { label, grades, columns, doubt } = layout;
-  /** @type {[number, string][]} */
-  const all = [[UNPICKED, "pick one"], ...header.entries()];
-  const offered = all.filter(([k]) => k !== label);
-  if (grades.length === 2) offered.push([REST, "1 minus the other"]);
-  const rows = grades.flatMap((grade, g) => {
-    const end = { 0: " (lowest)", [grades.length - 1]: " (highest)" }[g] ?? "";
-    return [
-      dropDown(`Label of grade ${g}${end}`, [...grades.entries()], g, (other) => {
-        choose({ ...layout, grades: swap(grades, g, other), columns: swap(columns, g, other) });
-      }),
-      dropDown(`Probability of ${grade}`, offered, columns[g], (k) => {
-        const holder = k === UNPICKED ? -1 : columns.indexOf(k);
-        const picked = holder < 0 ? columns.with(g, k) : swap(columns, g, holder);
-        choose({ ...layout, columns: picked });
-      }),
-    ];
-  });
-  const confirm = button("Confirm these grades", () => choose({ ...layout, doubt: "" }));
-  const last = doubt && !columns.includes(UNPICKED) ? [confirm] : [];
-  return [dropDown("Column of true labels", all, label, choose), ...rows, ...last];
-}
-
-/**
- * @template T
- * @param {T[]} items
- * @param {number} i
- * @param {number} j
- */
-const swap = (items, i, j) => items.with(i, items[j]).with(j, items[i]);
-
-/** @param {HTMLElement} parent */
-const controlsOf = (parent) =>
-  /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("select, button")]);
-
-/**
- * @param {string} label
- * @param {[number, string][]} options
- * @param {number} chosen
- * @param {(value: number) => void} change
- */
-function dropDown(label, options, chosen, change) {
-  const items = options.map(([value, text]) => html("option", { value }, text));
-  const input = html("select", { id: uniqueId() }, ...items);
-  input.value = String(chosen);
-  input.addEventListener("input", () => change(Number(input.value)));
-  return html("div", { class: "lw-control" }, html("label", { for: input.id }, label), input);
+  const owner = 1 - columns.indexOf(REST);
+  return [
+    start,
+    patient >= 0 && ` of ${number(analysis.patients ?? 0)} patients (${quote(header[patient])})`,
+    `, with labels in ${quote(header[label])}.`,
+    ` From lowest to highest, the grades are ${list(grades)}.`,
+    columns.includes(REST) &&
+      ` ${quote(header[columns[owner]])} is the probability of ${grades[owner]}.`,
+    spelling?.percentages && " The numbers are percentages.",
+  ].filter(Boolean).join("");
 }

@@ -9,15 +9,20 @@ import {
   takeRows,
   toLogits,
 } from "../maths/calibration.js";
-import { range, sum } from "../maths/vectors.js";
+import { argmin, range, sum } from "../maths/vectors.js";
 import { scoreConfusion, scoreReferrals } from "../scores.js";
 import { answerFinder } from "./answers.js";
 import { arrangeCases } from "./cases.js";
-import { isReferred, referralRisks, ruleCosts } from "./policy.js";
+import { findInversion } from "./inversion.js";
+import { TIE, isReferred, referralRisks, ruleCosts } from "./policy.js";
+import { effectiveCount, mustCatch } from "./sensitivity.js";
 
 /** @import { Rule } from "../maths/rules.js" */
 
-/** @typedef {{ labels: Uint8Array, models: ArrayLike<number>[] }} Rows Each model's is flat. */
+/**
+ * Each model's probabilities are flat. `groups` is equal for the rows of a patient.
+ * @typedef {{ labels: Uint8Array, models: ArrayLike<number>[], groups: number[] | null }} Rows
+ */
 /** @typedef {"none" | "temperature" | "bias"} Method */
 /**
  * Which probabilities: a model's, after a calibration. With `holdOut`, some rows fit the
@@ -40,14 +45,14 @@ export const THRESHOLDS = [
 
 const RISK_EDGES = [0.005, 0.02, 0.05, ...range(9).map((k) => (k + 1) / 10), 0.98];
 const FEWEST_IN_GROUP = 60;
-const MOST_RESULTS = 100; // of each step, for each model: enough for all that `ahead.js` asks for
+const MOST_RESULTS = 12; // of each step, for each model
 
 /**
  * @param {Rows} rows
  * @param {boolean[] | null} marked The rows that fit when others are held out. The default is
- *   every second row of each grade.
+ *   every second patient of each grade.
  */
-export function analyse({ labels, models }, marked) {
+export function analyse({ labels, models, groups }, marked) {
   const size = models[0].length / labels.length;
   /** @type {Map<string, unknown>[]} */
   const memories = [];
@@ -60,8 +65,8 @@ export function analyse({ labels, models }, marked) {
 
   const split = remembered((/** @type {boolean} */ holdOut) => {
     const all = range(labels.length);
-    if (!holdOut || all.length === 1) return { fit: all, scored: all };
-    const fits = marked ?? everySecond(labels);
+    const fits = holdOut ? (marked ?? everySecond(labels, groups ?? all)) : [];
+    if (!fits.includes(false)) return { fit: all, scored: all };
     return { fit: all.filter((n) => fits[n]), scored: all.filter((n) => !fits[n]) };
   });
 
@@ -83,15 +88,20 @@ export function analyse({ labels, models }, marked) {
     const calibration = { ...fitted, floor };
     const probs = calibrate(scored.logits, calibration);
     const totals = Array(size).fill(0);
-    let logLoss = 0;
-    scored.labels.forEach((label, n) => {
-      logLoss -= Math.log(Math.max(probs[n * size + label], 1e-300));
-      for (let j = 0; j < size; j++) totals[j] += probs[n * size + j];
-    });
+    probs.forEach((p, k) => (totals[k % size] += p));
     const count = scored.labels.length;
     const mean = totals.map((total) => total / count);
-    return { calibration, labels: scored.labels, probs, mean, logLoss: logLoss / count };
+    const logLoss = summedLogLoss(scored.labels, probs) / count;
+    return { calibration, labels: scored.labels, probs, mean, logLoss };
   });
+
+  /** The rows that fit the calibration, once it is applied to them. @param {Source} source */
+  function fitting(source) {
+    const { calibration, labels, probs } = calibrated(source);
+    if (!source.holdOut) return { labels, probs };
+    const { fit } = parts(source.model, true, calibration.floor);
+    return { labels: fit.labels, probs: calibrate(fit.logits, calibration) };
+  }
 
   const risks = remembered((/** @type {Source} */ source, /** @type {number} */ grade) =>
     referralRisks(calibrated(source).probs, size, grade),
@@ -121,6 +131,7 @@ export function analyse({ labels, models }, marked) {
 
   return {
     size,
+    patients: groups && new Set(groups).size,
     split,
     calibrated,
 
@@ -148,15 +159,34 @@ export function analyse({ labels, models }, marked) {
       reliability(calibrated(source).labels, risks(source, grade), grade),
     ),
 
-    /** The highest threshold that refers this share of the fitting rows that need it, if any do. */
-    thresholdFor: remembered(
+    inversion: remembered((/** @type {number} */ model) => findInversion(labels, models[model])),
+
+    /** As `calibration="auto"` in Python: each fitted number must gain 1 in log likelihood. */
+    bestMethod: remembered((/** @type {number} */ model, /** @type {boolean} */ holdOut) => {
+      const methods = /** @type {Method[]} */ (["none", "temperature", "bias"]);
+      const losses = methods.map((method, k) => {
+        const fit = fitting({ model, method, holdOut });
+        return summedLogLoss(fit.labels, fit.probs) + [0, 1, size][k];
+      });
+      return methods[argmin(losses)];
+    }),
+
+    /**
+     * The highest threshold that promises a sensitivity, or null if there are too few cases. Of
+     * the fitting rows, `rows` need a referral, and they count as `count` independent ones.
+     */
+    promise: remembered(
       (/** @type {Source} */ source, /** @type {number} */ grade, /** @type {number} */ share) => {
-        const { probs, calibration } = calibrated(source);
-        const { fit } = parts(source.model, source.holdOut, calibration.floor);
-        const fitted = source.holdOut ? calibrate(fit.logits, calibration) : probs;
-        const due = referralRisks(fitted, size, grade).filter((_, n) => fit.labels[n] >= grade);
-        const needed = Math.ceil(share * due.length - 1e-9);
-        return due.length ? Math.min(1, due.sort()[due.length - needed]) : null;
+        const fit = fitting(source);
+        const due = referralRisks(fit.probs, size, grade).filter((_, n) => fit.labels[n] >= grade);
+        const members = split(source.holdOut).fit.filter((n) => labels[n] >= grade);
+        const rows = due.length;
+        const count = groups ? effectiveCount(members.map((n) => groups[n])) : rows;
+        const k = mustCatch(count, share);
+        if (k === null) return { threshold: null, rows, count };
+        // A shade lower, so that a program which rounds differently still refers the last case.
+        const threshold = due.sort()[rows - Math.ceil((k * rows) / count)] * (1 - TIE);
+        return { threshold, rows, count };
       },
     ),
   };
@@ -184,18 +214,31 @@ function remember(step, results, most) {
 }
 
 /**
- * Marks every second row, counting through one grade after another, so that each is split evenly.
+ * Marks the rows of every second patient, counting through one grade after another, so that each
+ * grade is split evenly. A patient's grade is that of their highest row.
  * @param {Uint8Array} labels
+ * @param {number[]} patients For each row, a number below the number of rows.
  */
-function everySecond(labels) {
+function everySecond(labels, patients) {
+  const highest = new Int8Array(labels.length).fill(-1);
+  patients.forEach((patient, n) => (highest[patient] = Math.max(highest[patient], labels[n])));
   const marks = Array(labels.length).fill(false);
   let next = true;
   for (const grade of [...new Set(labels)].sort()) {
-    labels.forEach((label, n) => {
-      if (label === grade) next = !(marks[n] = next);
+    highest.forEach((label, patient) => {
+      if (label === grade) next = !(marks[patient] = next);
     });
   }
-  return marks;
+  return patients.map((patient) => marks[patient]);
+}
+
+/**
+ * @param {Uint8Array} labels
+ * @param {Float64Array} probs
+ */
+function summedLogLoss(labels, probs) {
+  const size = probs.length / labels.length;
+  return labels.reduce((total, y, n) => total - Math.log(Math.max(probs[n * size + y], 1e-300)), 0);
 }
 
 /**

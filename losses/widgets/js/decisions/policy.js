@@ -42,16 +42,17 @@ export function isReferred(risk, threshold) {
 }
 
 /**
- * The policy's file, version 1. Grades that are all whole numbers are written as numbers.
+ * The policy's file, version 1. Grades that are whole numbers or booleans are written as such.
  * @param {{ grades: string[], calibration: Calibration, costs: number[][], grade: number,
  *   threshold: number | null }} policy
  */
 export function policyFile({ grades, calibration, costs, grade, threshold }) {
   const numeric = grades.every((name) => /^(0|-?[1-9]\d{0,14})$/.test(name));
+  const boolean = grades.every((name) => /^(true|false)$/i.test(name));
   const fields = {
     format: "losses-policy",
     version: 1,
-    grades: numeric ? grades.map(Number) : grades,
+    grades: numeric || boolean ? grades.map((name) => JSON.parse(name.toLowerCase())) : grades,
     calibration,
     costs,
     referral: threshold === null ? null : { from_index: grade, threshold },

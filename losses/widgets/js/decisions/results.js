@@ -3,7 +3,6 @@
 import { RULES } from "../maths/rules.js";
 import { range } from "../maths/vectors.js";
 import { Chart, Drawing, note, panel, panelRow } from "../ui/chart.js";
-import { codeBox } from "../ui/controls.js";
 import { html, updateChildren } from "../ui/dom.js";
 import { list, number } from "../ui/format.js";
 import { matrixInput } from "../ui/matrix.js";
@@ -17,27 +16,24 @@ import {
   finePercent,
   scoreTiles,
 } from "./charts.js";
-import { downloadButton } from "./files.js";
-import { policyFile } from "./policy.js";
-import { METHODS, choiceOf, gradeOf, lambdasOf, namesOf, resize, sourceOf } from "./settings.js";
+import { needsPatients } from "./files.js";
+import { policyOffer } from "./offer.js";
+import { CONFIDENCE } from "./sensitivity.js";
+import { METHODS, gradeOf, lambdasOf, namesOf, planOf, resize } from "./settings.js";
 
 /** @import { Rule } from "../maths/rules.js" */
 /** @import { View } from "../ui/view.js" */
 /** @import { Rows } from "./index.js" */
-/** @import { Analysis, Method, Outcome } from "./outcomes.js" */
-/** @import { State } from "./settings.js" */
-
-const PYTHON = `from losses import lab
-
-policy = lab.load_policy("policy.json")
-answers = policy.predict(probs)`;
+/** @import { Analysis, Method, Outcome, Source } from "./outcomes.js" */
+/** @import { Plan, State } from "./settings.js" */
 
 /**
  * @param {State} state
+ * @param {Plan} plan
  * @param {Outcome} chosen
  */
-function finding(state, chosen) {
-  const { probs, threshold } = state;
+function finding(state, { choice: { threshold } }, chosen) {
+  const { probs } = state;
   const lambdas = lambdasOf(probs);
   const rule = `${RULES[state.decision].label.toLowerCase().replace(" ", "-")} rule`;
   const decider = threshold === null ? rule : `threshold of ${finePercent(threshold)}`;
@@ -55,25 +51,41 @@ function finding(state, chosen) {
 }
 
 /**
- * Says whether the figures come from the rows that were used for fitting.
+ * What a sensitivity promises for new cases, if one is in force.
  * @param {State} state
- * @param {Analysis} analysis
+ * @param {Plan} plan
  */
-function provenance(state, analysis) {
-  const { method, holdOut } = sourceOf(state);
+function promised(state, { promise }) {
+  if (state.sensitivity === null || !promise || promise.threshold === null) return "";
+  if (needsPatients(state)) return "";
+  const { rows, count } = promise;
+  return (
+    `With ${finePercent(CONFIDENCE)} confidence, this threshold catches at least ` +
+    `${finePercent(state.sensitivity)} of new referrals like these. It rests on ${number(rows)} ` +
+    `rows that need one, counted as ${number(count)} patients. `
+  );
+}
+
+/**
+ * Says whether the figures come from the rows that were used for fitting.
+ * @param {Analysis} analysis
+ * @param {Plan} plan
+ */
+function provenance(analysis, { source: { method, holdOut }, choice: { threshold }, promise }) {
   const { fit, scored } = analysis.split(holdOut);
-  const byEye = "A threshold that you pick by watching these figures will do a little worse";
   if (fit !== scored) {
+    const byEye = " A threshold that you pick by these figures will do a little worse on new rows.";
     return (
-      `${number(fit.length)} rows are set aside to fit the calibration and the 90% threshold. ` +
-      `Every figure comes from the other ${number(scored.length)}. ${byEye} on new rows.`
+      `${number(fit.length)} rows are set aside to fit the calibration` +
+      `${promise ? " and the threshold" : ""}. Every figure comes from the other ` +
+      `${number(scored.length)}.${threshold !== null && !promise ? byEye : ""}`
     );
   }
   const rows = `Every figure comes from all ${number(scored.length)} rows`;
-  if (method === "none" && state.threshold === null) return `${rows}. Nothing is fitted to them.`;
+  if (method === "none" && threshold === null) return `${rows}. Nothing is fitted to them.`;
   const uses = [
     ...(method === "none" ? [] : ["fit the calibration"]),
-    ...(state.threshold === null ? [] : ["choose the threshold"]),
+    ...(threshold === null ? [] : ["choose the threshold"]),
   ];
   return `${rows}, which were also used to ${list(uses)}. Expect somewhat worse on new rows.`;
 }
@@ -81,9 +93,9 @@ function provenance(state, analysis) {
 /**
  * @param {State} state
  * @param {Analysis} analysis
+ * @param {Source} source
  */
-function calibrationNote(state, analysis) {
-  const source = sourceOf(state);
+function calibrationNote(state, analysis, source) {
   const lossWith = (/** @type {Method} */ method) =>
     analysis.calibrated({ ...source, method }).logLoss.toFixed(3);
   const { temperature, biases } = analysis.calibrated(source).calibration;
@@ -92,21 +104,10 @@ function calibrationNote(state, analysis) {
     `A dot is a group of rows. Risk is the probability of ${namesOf(state)[gradeOf(state)]} or ` +
     `worse. Log loss is ${lossWith("none")} as given, ${lossWith("temperature")} with a ` +
     `temperature and ${lossWith("bias")} with biases too.` +
+    (state.calibration === "auto" ? ` Automatic picks “${METHODS[source.method]}”.` : "") +
     (source.method === "none" ? "" : ` The temperature is ${number(temperature)}`) +
     { none: "", temperature: ".", bias: `; the biases are ${list(shifts)}.` }[source.method]
   );
-}
-
-/** @param {State} state */
-function policyNote({ calibration, decision, threshold }) {
-  const parts = [
-    calibration === "none" ? "no calibration" : `the ${METHODS[calibration].toLowerCase()}`,
-    decision === "min_cost"
-      ? "your costs"
-      : `costs that give the ${RULES[decision].label.toLowerCase()} answer (not your matrix)`,
-    threshold === null ? "no threshold" : "the threshold",
-  ];
-  return `The file holds the grades, ${list(parts)}. It holds no row.`;
 }
 
 /**
@@ -118,18 +119,8 @@ export function results(view, rowsOf) {
   const cases = new Drawing(view);
   const [confusion, choices] = [html("div"), html("div")];
   const tiles = html("dl", { class: "lw-tiles" });
-  const [rowsNote, fitNote, casesNote, fileNote] = range(4).map(() => note());
-  const download = downloadButton("Download the policy", () => {
-    const state = view.state;
-    const analysis = /** @type {Analysis} */ (rowsOf(state));
-    const [source, choice] = [sourceOf(state), choiceOf(state)];
-    return policyFile({
-      ...choice,
-      grades: state.class_names ?? range(analysis.size).map(String),
-      calibration: analysis.calibrated(source).calibration,
-      costs: analysis.outcome(source, choice).costs,
-    });
-  });
+  const [rowsNote, fitNote, casesNote] = range(3).map(() => note());
+  const offer = policyOffer(view, rowsOf);
   const editor = matrixInput(view, "M", {
     rows: "true",
     columns: "answer",
@@ -144,7 +135,7 @@ export function results(view, rowsOf) {
   const counts = panel("Confusion matrix", confusion, note("Outlined cells are missed referrals."));
   counts.classList.add("lw-needs-rows");
   view.add(
-    html("div", { class: "lw-needs-rows" }, tiles, rowsNote),
+    html("div", { class: "lw-needs-rows" }, offer.alarm, tiles, rowsNote),
     view.readout,
     panelRow(
       counts,
@@ -171,10 +162,10 @@ export function results(view, rowsOf) {
           "div",
           {},
           panel("Mean cost of every choice", costChart.element, choices),
-          panel("Take the policy with you", download, fileNote),
+          offer.download,
         ),
       ),
-      codeBox(view, () => PYTHON),
+      offer.code,
     ),
   );
 
@@ -189,30 +180,30 @@ export function results(view, rowsOf) {
       view.say(analysis ? `${misfit}${analysis.size}. ${again}` : "No predictions to show.");
       return;
     }
-    const [source, choice] = [sourceOf(state), choiceOf(state)];
-    const { grade } = choice;
+    const plan = planOf(state, analysis);
+    const { source, choice } = plan;
+    const { grade, threshold } = choice;
+    const plans = range(state.probs.length || 1).map((model) => planOf(state, analysis, model));
     const costs = /** @type {Rule[]} */ (Object.keys(RULES)).map((rule) => {
-      const outcomes = range(state.probs.length || 1).map((model) =>
-        analysis.outcome({ ...source, model }, { ...choice, rule }),
-      );
+      const outcomes = plans.map((it) => analysis.outcome(it.source, { ...it.choice, rule }));
       return { rule, outcomes, costs: outcomes.map(({ cost }) => cost) };
     });
     const chosen = costs.filter(({ rule }) => rule === choice.rule)[0].outcomes[source.model];
     const raw = { ...source, method: /** @type {Method} */ ("none") };
     const plain = { ...raw, model: 0 };
     const baseline = analysis.outcome(plain, { ...choice, rule: "argmax", threshold: null });
-    const sentence = finding(state, chosen);
+    const sentence = finding(state, plan, chosen);
 
     updateChildren(tiles, scoreTiles(chosen, baseline));
-    rowsNote.textContent = provenance(state, analysis);
+    rowsNote.textContent = promised(state, plan) + provenance(analysis, plan);
     view.say(sentence);
     updateChildren(confusion, [confusionTable(chosen.confusion, names, grade)]);
 
     const before = analysis.reliability(raw, grade);
     const after = source.method === "none" ? null : analysis.reliability(source, grade);
     if (reliability.needs(before, after)) drawReliability(reliability, before, after);
-    fitNote.textContent = calibrationNote(state, analysis);
-    const [shares, { threshold }] = [analysis.tradeOff(source, grade), state];
+    fitNote.textContent = calibrationNote(state, analysis, source);
+    const shares = analysis.tradeOff(source, grade);
     // What this chart takes from `chosen`, the counts of referrals, follows from these two.
     if (tradeOff.needs(shares, threshold)) drawTradeOff(tradeOff, shares, threshold, chosen);
 
@@ -230,6 +221,5 @@ export function results(view, rowsOf) {
     costChart.element.hidden = !lambdas;
     if (lambdas) drawCosts(costChart, costs, lambdas, current);
     else updateChildren(choices, [costTable(costs, models, current)]);
-    fileNote.textContent = policyNote(state);
   });
 }

@@ -5,7 +5,7 @@ import { resizeCosts } from "../maths/resize.js";
 import { classNames } from "../ui/format.js";
 
 /** @import { Rule } from "../maths/rules.js" */
-/** @import { Choice, Method, Source } from "./outcomes.js" */
+/** @import { Analysis, Choice, Method, Source } from "./outcomes.js" */
 
 /**
  * @typedef {object} State
@@ -17,17 +17,18 @@ import { classNames } from "../ui/format.js";
  * @property {number[] | null} prior
  * @property {number} lambd
  * @property {string | null} model
- * @property {Method} calibration
+ * @property {Method | "auto"} calibration
  * @property {"all" | "half" | boolean[]} fit_rows
  * @property {Rule} decision
  * @property {number | null} threshold
+ * @property {number | null} sensitivity If set, it decides the threshold.
  * @property {string} _file The key of the reader's file in `files.js`.
  */
 
 /** @type {Record<Method, string>} */
 export const METHODS = { none: "None", temperature: "Temperature", bias: "Temperature and biases" };
 
-/** The share of referrals that a preset's threshold catches. */
+/** The sensitivity that a preset promises. */
 export const SENSITIVITY = 0.9;
 
 /** @param {State} state */
@@ -60,20 +61,26 @@ export function lambdasOf(probs) {
   return typeof probs[0]?.[0] === "number" ? probs.map(([lambd]) => Number(lambd)) : null;
 }
 
-/**
- * @param {State} state
- * @returns {Source}
- */
-export function sourceOf({ probs, model, lambd, calibration, fit_rows }) {
-  const chosen = probs.findIndex(([key]) => key === (model ?? lambd));
-  return { model: Math.max(0, chosen), method: calibration, holdOut: fit_rows !== "all" };
-}
+/** The place of the chosen model. @param {State} state */
+export const sourceModel = ({ probs, model, lambd }) =>
+  Math.max(0, probs.findIndex(([key]) => key === (model ?? lambd)));
 
 /**
+ * What the settings come to for one model: an automatic calibration is chosen, and a sensitivity
+ * becomes a threshold. Neither is stored, so each follows every other setting.
  * @param {State} state
- * @returns {Choice}
+ * @param {Analysis} analysis
  */
-export function choiceOf(state) {
-  const { decision: rule, M, prior, threshold } = state;
-  return { rule, M, prior, grade: gradeOf(state), threshold };
+export function planOf(state, analysis, model = sourceModel(state)) {
+  const { calibration, decision: rule, M, prior, sensitivity } = state;
+  const [grade, holdOut] = [gradeOf(state), state.fit_rows !== "all"];
+  const method = calibration === "auto" ? analysis.bestMethod(model, holdOut) : calibration;
+  /** @type {Source} */
+  const source = { model, method, holdOut };
+  const promise = sensitivity === null ? null : analysis.promise(source, grade, sensitivity);
+  /** @type {Choice} */
+  const choice = { rule, M, prior, grade, threshold: (promise ?? state).threshold };
+  return { source, choice, promise };
 }
+
+/** @typedef {ReturnType<typeof planOf>} Plan */
