@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 import torch
 
-from losses import _checks, _labelled
+from losses import _checks
 from losses.lab._compare.candidates import built_in, choose
 from losses.lab._compare.predictor import features_of
 from losses.lab._compare.result import Comparison
 from losses.lab._compare.study import Study
 from losses.lab._compare.task import Task
-from losses.lab._data.features import Columns
-from losses.lab._data.from_user import part_numbers, user_table
-from losses.lab._data.screening import screen_parts, screen_table, with_repeats_grouped
-from losses.lab._data.splits import Part, fold_rows, given_rows, split_rows
+from losses.lab._data.dividing import check_split, divide, parts_of_loaded
+from losses.lab._data.from_user import layout_of, loaded_table, user_table
+from losses.lab._data.new_rows import RowCheck
+from losses.lab._data.screening import screen_parts, screen_table
+from losses.lab._data.splits import Part
 from losses.lab._data.table import Table
-from losses.lab._reading.arguments import cost_notes, grades_and_costs
+from losses.lab._reading.arguments import grades_and_costs
 from losses.lab._reading.cells import FileOptions
 from losses.lab._reading.values import listing
 from losses.lab._scoring.metrics import Metric, check_metric, positive_sets
@@ -39,6 +40,7 @@ def compare(
     group: Any = None,
     group_repeats: bool = False,
     ignore: Any = None,
+    trust: Any = None,
     split: Any = None,
     folds: int | None = None,
     M: Any = None,
@@ -70,9 +72,14 @@ def compare(
         grades: Every grade, lowest first. Evenly spaced numbers need none.
         ordered: False for classes without an order. Words then need no ``grades``, every mistake
             costs 1 by default, and no ordinal loss, rule or score is used.
-        group: A column, or one value a row. Rows of one group (a patient) stay in one part.
-        group_repeats: Also keep rows with identical features in one part.
+        group: A column, or one value a row. Rows of one group (a patient) stay in one part. By
+            default a column called ``patient`` or the like is used, and any other that seems to
+            name patients is asked about. False says that all rows are separate cases.
+        group_repeats: Keep rows with identical features in one part, even if they could be
+            coincidences. Those that could not are kept together unless ``group`` is False.
         ignore: Columns that are not features.
+        trust: Columns to take as they are, though they look like identifiers or give the grade
+            away, or True for all. Needed only when an error or a warning asks for it.
         split: Your own split: a column, or one value a row, that says ``"train"``,
             ``"validation"`` or ``"test"``.
         folds: Test every row once, in this many folds, and tune inside each. On a small data set
@@ -114,52 +121,54 @@ def compare(
     epochs = None if epochs is None else _checks.integer(epochs, "epochs", low=1)
     folds = None if folds is None else _checks.integer(folds, "folds", low=2)
     check_metric(metric, ordered)
-    if split is not None and folds is not None:
-        raise ValueError("pass split= or folds=, not both: each decides which rows are tested")
-    if _is_shares(split):
-        raise ValueError(
-            f"split= names the part of each row, and takes no shares such as {split!r}. Leave it "
-            "out for 60/20/20, or pass a column that says 'train', 'validation' or 'test'."
-        )
+    check_split(split, folds)
 
-    notes: list[str] = []
     # A DataFrame with columns called grades and split would pass for a Source.
     if isinstance(data, Source) and not isinstance(data, pd.DataFrame):
         given = {"target": target, "grades": grades, "group": group, "ignore": ignore} | options
+        if not isinstance(data, Table):
+            given |= {"trust": trust, "group_repeats": group_repeats or None}
+        elif group is False:
+            del given["group"]
         if extra := [name for name, value in given.items() if value is not None]:
             raise TypeError(
                 f"{extra[0]}= is for a file, a DataFrame or an array; {data!r} has its own"
             )
-        split = None if split is None else _parts_of_loaded(data, split)
-        columns, layout = Columns.of(data.features) if isinstance(data, Table) else None, ""
+        split = None if split is None else parts_of_loaded(data, split)
+        found = loaded_table(data, split, trust) if isinstance(data, Table) else None
     else:
-        data, notes, split, columns, layout = user_table(
+        found = user_table(
             data,
             target,
             grades=grades,
-            group=group,
+            group=None if group is False else group,
             ignore=ignore,
+            trust=trust,
             split=split,
             ordered=ordered,
             options=options,
         )
-    names, costs = grades_and_costs(data.grades, M, ordered=ordered, warn=False)
+    notes: list[str] = []
+    steps: list[Callable[[Any], Any]] = []
+    layout = ""
+    if found is not None:
+        was_read = bool(found.layout)
+        found = screen_table(found, independent=group is False, group_repeats=group_repeats)
+        data, notes, split = found.table, found.notes, found.split
+        check = RowCheck(data.features, data.labels, found.columns.kinds)
+        steps = [partial(features_of, found.columns), check]
+        layout = layout_of(found) if was_read else ""
+    names, costs = grades_and_costs(data.grades, M, ordered=ordered)
     if not np.ptp(costs, axis=1).any():
         raise ValueError("M gives every answer the same cost, so there is nothing to compare")
     judge = Metric(metric, costs, ordered, positive_label(referral_grade, names, ordered))
-    if group_repeats:
-        if not isinstance(data, Table):
-            raise TypeError("group_repeats= is for tables")
-        data = with_repeats_grouped(data)
 
-    splits, preprocess = _splits(data, split, folds, seed)
+    splits, preprocess = divide(data, split, folds, seed)
     train = splits[0][0]
-    notes += cost_notes(costs) + screen_parts(splits, names)
+    notes += screen_parts(splits, names)
     if judge.ranks:
         _check_positives(splits, names, judge)
         notes += positive_notes(train.y.numpy(), names, judge) if referral_grade is None else []
-    if isinstance(data, Table):
-        notes += screen_table(data, [part.rows for part in splits[0]])
     if seeds < 3:
         notes.append(f"With seeds={seeds} the intervals may miss the luck of training.")
 
@@ -173,45 +182,8 @@ def compare(
         warnings.warn(note, stacklevel=2)
     own_split = split is not None or not hasattr(data, "_divide")
     study = Study(first, chosen, trials, seeds, seed, tuple(others), own_split)
-    steps = [preprocess]
-    if columns is not None:
-        steps.insert(0, partial(features_of, columns))
-    result = Comparison(study, names, notes, steps, layout)
+    result = Comparison(study, names, notes, [*steps, preprocess], layout)
     return result.resume(n_jobs=n_jobs, progress=progress)
-
-
-def _is_shares(split: Any) -> bool:
-    """Whether ``split`` is written like 0.2 or (0.6, 0.2, 0.2), as other libraries take it."""
-    values = split if isinstance(split, list | tuple) else [split]
-    return all(isinstance(value, float) and 0 < value < 1 for value in values)
-
-
-def _parts_of_loaded(data: Source, split: Any) -> np.ndarray:
-    """Read ``split`` for a data set that is already loaded, whose columns are all features."""
-    if np.isscalar(split):
-        raise TypeError(f"for {data!r}, split= must be one value a row, not the name of a column")
-    return part_numbers(_labelled.by_row(split, "split", getattr(data, "features", None), "data"))
-
-
-def _splits(
-    data: Any, split: Any, folds: int | None, seed: int
-) -> tuple[list[tuple[Part, Part, Part]], Callable[[Any], Any]]:
-    """Return the parts of each fold, and what makes new rows into the first's inputs."""
-    if not hasattr(data, "_divide"):  # the caller's own source, whose inputs are ready as they are
-        if split is not None or folds is not None:
-            raise TypeError(f"split= and folds= are for tables and images; {data!r} splits itself")
-        return [data.split(seed=seed)], partial(torch.as_tensor, dtype=torch.float32)
-    labels, groups = (data.labels, data.groups) if isinstance(data, Table) else data._strata
-    if split is not None:
-        if len(split) != len(labels):
-            raise ValueError(f"split has {len(split):,} values for {len(labels):,} rows")
-        rows = [given_rows(split, groups)]
-    elif folds is not None:
-        rows = fold_rows(labels, groups, seed, folds)
-    else:
-        rows = [getattr(data, "_official", None) or split_rows(labels, groups, seed)]
-    divided = [data._divide(each) for each in rows]
-    return [parts for parts, _ in divided], divided[0][1]
 
 
 def _check_positives(

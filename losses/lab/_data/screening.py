@@ -1,6 +1,5 @@
-"""Look for what would make a comparison mislead: leaks, identifiers and too few rows."""
+"""Deal with what would make a comparison mislead: identifiers, leaks and too few rows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,52 +7,74 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from losses.lab._data.splits import Part
-from losses.lab._data.table import MAX_CATEGORIES, Table, same_rows
+from losses.lab._data.from_user import UserTable
+from losses.lab._data.grouping import (
+    named_groups,
+    refuse_hidden_patients,
+    refuse_twins,
+    with_repeats,
+)
+from losses.lab._data.splits import Part, split_rows
+from losses.lab._data.table import MAX_CATEGORIES, Table
+from losses.lab._reading.identifiers import named_as_identifier, named_as_patients, names_rows
 from losses.lab._reading.values import listing
 
 _FEW_ROWS = 5
 _FEW_GROUPS = 20
 _LEAK = 0.97  # balanced accuracy from one column
-_IDENTIFIER = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uid|uuid|mrn|index|serial)(?:$|[\W_])|^unnamed|^(?:patient|subject|case)"
-    r"(?:id|[\W_]?(?:no|nr|number|code))?\.?$)|[a-z](?:ID|Id)$"
-)
-_SAVED_INDEX = re.compile(r"(?i)unnamed: \d+(?:\.\d+)?|index|level_\d+|__index_level_\d+__|\.{3}1")
 
 
-def screen_table(table: Table, parts: Any) -> list[str]:
-    """Return a note for each sign of trouble, given the training, validation and test rows."""
-    train, val, test = parts
-    notes = []
-    identifiers = _identifiers(table.features)
-    if identifiers:
+def screen_table(found: UserTable, *, independent: bool, group_repeats: bool) -> UserTable:
+    """Group the rows that belong together, leave out identifiers, and refuse what is in doubt.
+
+    The rows of an ``independent`` table are not searched for patients or copies.
+    """
+    features, labels = found.table.features, found.table.labels
+    groups = None if independent else found.table.groups
+    kinds, said = found.columns.kinds, [found.layout] if found.layout else []
+    doubted = {
+        name: column
+        for name, column in (found.unused | dict(features.items())).items()
+        if name not in found.trusted
+    }
+    checked = [name for name in features if name in doubted]
+    undated = [name for name in checked if kinds[name] != "date"]
+    patients = None
+    if not independent:
+        groups, patients = named_groups(doubted, groups)
+        said += [] if patients is None else [f"group {patients!r}"]
+    identifiers = _identifiers(features[undated])
+    if group_repeats or not independent:
+        rest, before = _without(features, identifiers), groups
+        groups = with_repeats(rest, labels, groups, always=group_repeats)
+        said += [] if groups is before else ["identical rows kept together"]
+    rows = np.arange(len(labels)) if groups is None else np.unique(groups, return_index=True)[1]
+    if groups is not None:  # copies and visits repeat an identifier
+        identifiers += _identifiers(features[undated].drop(columns=identifiers).iloc[rows])
+    rest = _without(features, identifiers)
+    if not independent:
+        refuse_hidden_patients(doubted, rest, labels, rows)
+        refuse_twins(rest, labels, rows)
+    _refuse_telling_numbers(features[identifiers].iloc[rows], labels[rows])
+    _refuse_leaks(rest[[name for name in checked if name in rest]], labels, groups)
+
+    notes = list(found.notes)
+    if left_out := [name for name in found.set_aside + identifiers if name != patients]:
         notes.append(
-            f"These columns look like a saved index or identifiers: {listing(identifiers)}. A "
-            "model can learn them by heart. Leave them out with ignore=[...], or pass one that "
-            "names patients as group=."
+            "Columns left out because they are identifiers, or words that seldom repeat: "
+            f"{listing(left_out)}. To keep one, list it in trust=[...]."
         )
-    rest = table.features.drop(columns=identifiers)
-    if varied := [
-        n for n, c in rest.items() if not _is_numeric(c) and c.nunique() > MAX_CATEGORIES
-    ]:
+    if varied := [n for n in rest if _is_text(rest[n]) and rest[n].nunique() > MAX_CATEGORIES]:
         notes.append(
             f"These columns of text have many values: {listing(varied)}. In each, all but the "
             f"commonest {MAX_CATEGORIES - 1} count as one."
         )
-    rows = _repeats(table.features)
-    if repeated := np.isin(rows[test], rows[np.concatenate([train, val])]).sum():
-        notes.append(
-            f"{repeated:,} of the {len(test):,} test rows are repeated rows: the same features "
-            "occur in training or validation. If they are the same cases, the scores flatter "
-            "every model: pass group_repeats=True."
-        )
-    if leaks := [name for name, c in table.features.items() if _leaks(c, table.labels, train, val)]:
-        notes.append(
-            f"Each of these columns all but gives the grade by itself: {listing(leaks)}. If it "
-            "is not known until the grade is, it leaks: leave it out with ignore=[...]."
-        )
-    return notes
+    return found._replace(
+        table=Table(rest, labels, found.table.grades, groups),
+        columns=replace(found.columns, kinds={name: kinds[name] for name in rest}),
+        notes=notes,
+        layout="; ".join(said),
+    )
 
 
 def screen_parts(splits: Sequence[tuple[Part, Part, Part]], grades: list[Any]) -> list[str]:
@@ -93,55 +114,67 @@ def screen_parts(splits: Sequence[tuple[Part, Part, Part]], grades: list[Any]) -
     return notes
 
 
-def with_repeats_grouped(table: Table) -> Table:
-    """Join the groups that share a feature row, identifiers aside."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    rows = _repeats(table.features)
-    if table.groups is None:
-        return replace(table, groups=rows)
-    groups = len(rows) + pd.factorize(table.groups)[0]
-    links = coo_array((np.ones(len(rows)), (rows, groups)), shape=(2 * len(rows),) * 2)
-    return replace(table, groups=connected_components(links, directed=False)[1][rows])
-
-
-def _repeats(features: pd.DataFrame) -> np.ndarray:
-    """A running number would make every row look different."""
-    rest = features.drop(columns=_identifiers(features))
-    return same_rows(rest if rest.shape[1] else features)
-
-
-def _is_numeric(column: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(column)
+def _is_text(column: pd.Series) -> bool:
+    return not pd.api.types.is_numeric_dtype(column)
 
 
 def _identifiers(features: pd.DataFrame) -> list[Any]:
-    found = []
-    for name, column in features.items():
-        values = column.dropna()
-        distinct = values.nunique()
-        if distinct < 10 or (_is_numeric(values) and (values % 1 != 0).any()):
+    return [n for n, c in features.items() if names_rows(n, c) or named_as_patients(n, c)]
+
+
+def _without(features: pd.DataFrame, identifiers: list[Any]) -> pd.DataFrame:
+    if len(identifiers) == features.shape[1]:
+        raise ValueError(
+            f"No feature is left: {listing(identifiers)} holds identifiers or free text, which a "
+            "model can only learn by heart. Turn text into numbers first, such as embeddings. If "
+            f"they are features, pass trust={identifiers!r}."
+        )
+    return features.drop(columns=identifiers)
+
+
+def _refuse_telling_numbers(identifiers: pd.DataFrame, labels: np.ndarray) -> None:
+    """To leave out a column is harmless only if it says nothing, or is known to be no feature."""
+    from scipy.stats import kruskal
+
+    for name, column in identifiers.items():
+        if _is_text(column) or named_as_identifier(name, column) or named_as_patients(name, column):
             continue
-        if _is_numeric(values):  # a running number, perhaps with rows taken out or restarting
-            telling = distinct == len(values) and np.ptp(values.to_numpy()) < 1.5 * distinct
-            telling |= (values.diff() == 1).mean() > 0.95 or bool(_SAVED_INDEX.fullmatch(str(name)))
-        else:
-            telling = distinct > len(values) / 2
-        if telling or (_IDENTIFIER.search(str(name)) and distinct > len(values) / 50):
-            found.append(name)
-    return found
+        by_grade = [each.dropna() for _, each in column.groupby(labels) if each.count()]
+        if len(by_grade) > 1 and kruskal(*by_grade).pvalue < 1e-4:
+            raise ValueError(
+                f"Column {name!r} looks like a running number or an identifier, yet it predicts "
+                "the grade, as it would if the rows were sorted by grade before they were "
+                f"numbered. Pass ignore=[{name!r}], or trust=[{name!r}] if it is a measurement."
+            )
 
 
-def _leaks(column: pd.Series, labels: np.ndarray, train: np.ndarray, val: np.ndarray) -> bool:
-    """Whether a small tree on this column alone gets nearly every grade right."""
+def _refuse_leaks(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray | None) -> None:
+    """Refuse the columns from which a small tree gets nearly every grade right, in both halves."""
     from sklearn.tree import DecisionTreeClassifier
 
-    if len(val) < 10:
-        return False
-    train, val = train[:: len(train) // 2000 + 1], val[:: len(val) // 2000 + 1]
-    values = column.rank(method="dense") if _is_numeric(column) else pd.factorize(column)[0]
-    x = np.nan_to_num(np.asarray(values, dtype=np.float64), nan=-1)[:, None]
-    tree = DecisionTreeClassifier(max_leaf_nodes=4 * (labels.max() + 1), random_state=0)
-    right = tree.fit(x[train], labels[train]).predict(x[val]) == labels[val]
-    return pd.Series(right).groupby(labels[val]).mean().mean() >= _LEAK
+    rng, counts = np.random.default_rng(0), np.bincount(labels)
+    common = [rng.permutation(np.flatnonzero(labels == g)) for g in np.flatnonzero(counts >= 10)]
+    if len(common) < 2 or sum(map(len, common)) < 40:
+        return
+    rows = np.concatenate([each[:1000] for each in common])
+    labels = labels[rows]
+    halves = split_rows(labels, None if groups is None else groups[rows], 0, (0.5, 0.5))
+
+    def tells(column: pd.Series, train: np.ndarray, test: np.ndarray) -> bool:
+        x = pd.factorize(column, sort=not _is_text(column))[0]
+        if _is_text(column):  # put the categories of one grade side by side
+            x = pd.Series(labels[train]).groupby(x[train]).mean().reindex(x).fillna(-1).to_numpy()
+        tree = DecisionTreeClassifier(max_leaf_nodes=4 * len(common), random_state=0)
+        right = tree.fit(x[train, None], labels[train]).predict(x[test, None]) == labels[test]
+        return pd.Series(right).groupby(labels[test]).mean().mean() >= _LEAK
+
+    if any(len(np.unique(labels[half])) < 2 for half in halves):
+        return
+    columns = features.iloc[rows].items()
+    leaks = [name for name, c in columns if tells(c, *halves) and tells(c, *halves[::-1])]
+    if leaks:
+        raise ValueError(
+            f"Each of these columns all but gives the grade by itself: {listing(leaks)}. If it is "
+            f"not known until the grade is, the scores would be false: pass ignore={leaks!r}. If "
+            f"it will be known for new cases, pass trust={leaks!r}."
+        )

@@ -120,8 +120,10 @@ def given_rows(parts: np.ndarray, groups: np.ndarray | None) -> list[np.ndarray]
         spread = np.unique(np.concatenate([np.unique(groups[r]) for r in rows]), return_counts=True)
         if divided := np.count_nonzero(spread[1] > 1):
             raise ValueError(
-                f"split divides {divided:,} of the groups between parts, so the test scores would "
-                "flatter every model. Put each group in one part, or leave out split=."
+                f"split divides {divided:,} of the groups (a patient's rows, or copies of one row) "
+                "between parts, so the test scores would flatter every model. Put each group in "
+                "one part, or leave out split=. If the model is meant for the very patients that "
+                "it learned from, pass group=False where you read the data."
             )
     return rows
 

@@ -1,5 +1,6 @@
 """A graded table, and its preprocessing into tensors."""
 
+import hashlib
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -68,6 +69,8 @@ class Table:
 class Encoder:
     """Turns rows into numbers. It holds statistics of the training rows, but none of the rows."""
 
+    digests = False  # whether categories are stored as digests; older pickles hold their text
+
     def __init__(self, features: pd.DataFrame, train_rows: np.ndarray) -> None:
         from sklearn.impute import SimpleImputer
         from sklearn.pipeline import make_pipeline
@@ -84,6 +87,7 @@ class Encoder:
                 StandardScaler(),
             ).fit(_floats(train).clip(*self.limits))
 
+        self.digests = True
         self.codes: dict[Hashable, dict[str, int]] = {}
         text = features.drop(columns=self.numeric)
         if text.shape[1]:
@@ -99,7 +103,7 @@ class Encoder:
             # Rare values, such as names and identifiers, are not kept: they count as unseen.
             for name, (_, words), (seen, rare) in zip(text.columns, numbered, found, strict=True):
                 common = seen if rare is None else np.setdiff1d(seen, rare)
-                self.codes[name] = {words[code]: int(code) for code in common if code >= 0}
+                self.codes[name] = {digest(words[code]): int(code) for code in common if code >= 0}
 
     def __call__(self, features: pd.DataFrame) -> torch.Tensor:
         """Return a row of float32 for each row of a table with the fitted columns."""
@@ -111,9 +115,15 @@ class Encoder:
             columns = []
             for name, known in self.codes.items():
                 codes, words = _numbered(features[name])
+                words = list(map(digest, words)) if self.digests else words
                 columns.append(np.array([*(known.get(word, -2) for word in words), -1])[codes])
             blocks.append(self.one_hot.transform(np.column_stack(columns)))
         return torch.from_numpy(np.hstack(blocks, dtype=np.float32)).contiguous()
+
+
+def digest(category: str) -> str:
+    """What a predictor stores in place of a category, which could be a name."""
+    return hashlib.blake2s(category.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def _floats(frame: pd.DataFrame) -> np.ndarray:

@@ -12,17 +12,17 @@ import numpy as np
 import pandas as pd
 
 from losses.lab._images.dataset import Images
+from losses.lab._images.patients import find_patients
 from losses.lab._images.pixels import ImageFiles, check_size
 from losses.lab._reading.cells import FileOptions, FilePath, Grid, check_options, read_cells
-from losses.lab._reading.grades import encode_grades, encode_groups, patient_notes
+from losses.lab._reading.grades import encode_grades, encode_groups
 from losses.lab._reading.table import Sheet, find_header, read_sheet
-from losses.lab._reading.values import key, listing, tidy
+from losses.lab._reading.values import is_number, key, listing, tidy
 
 # Any other file is taken for an image, so that one in an unknown format is reported, not skipped.
 _NOT_IMAGES = {".csv", ".tsv", ".xlsx", ".txt", ".md", ".json", ".xml", ".db", ".ini", ".zip"}
 _PARTS = {"train", "training", "val", "valid", "validation", "test", "testing"}
-_IMAGE = re.compile(r"(?i)image|img|file|photo|path|scan")
-_EYE = re.compile(r"(.+)[_ -](?:left|right)", re.IGNORECASE)
+_IMAGE = re.compile(r"(?i)(?:image|img|file|photo|path|scan)[\W_]?(?:id|name|file|path)?")
 
 
 def read_images(
@@ -31,7 +31,7 @@ def read_images(
     *,
     image: str | int | None = None,
     target: str | int | None = None,
-    group: str | int | Callable[[str], Hashable] | None = None,
+    group: str | int | bool | Callable[[str], Hashable] | None = None,
     grades: Iterable[Any] | None = None,
     ordered: bool = True,
     size: int = 64,
@@ -50,8 +50,9 @@ def read_images(
             column that names the most files. A DataFrame's index counts as one if it has a name.
         target: The table's column of grades, if more than one column could be it.
         group: What keeps a patient's images in one part of the split: a column of the table, or
-            a function of the file's name without its extension. By default, names such as
-            ``10_left`` and ``10_right`` are grouped and other images stand alone.
+            a function of the file's name without its extension. By default patients are looked
+            for in the table and in the paths, as in ``10_left`` and ``10_right``, and copies of an
+            image stay together. False says that all images are separate cases.
         grades: Every grade, lowest first. Evenly spaced numbers need none.
         ordered: If false, the classes need no ``grades`` and are sorted.
         size: The side in pixels of the square into which each image is fitted, 16 to 1024.
@@ -71,6 +72,8 @@ def read_images(
     if not (files := _walk(root)):
         raise ValueError(f"There are no images in {root}.")
     problems: list[str] = []
+    found: dict[str, Any] = {}
+    independent, group = group is False, None if group is False else group
     if table is None:
         if image or target or not (group is None or callable(group)):
             raise ValueError("image=, target= and group= name columns, so they need table=.")
@@ -97,18 +100,18 @@ def read_images(
             f"The table does not list {len(unused):,} of the images, so they are left out: "
             f"{listing(path.name for path in unused)}."
         )
+    groups = None
     if callable(group):
         groups = encode_groups(pd.Series({p.relative_to(root): group(p.stem) for p in paths}))
     elif group is not None:
         groups = encode_groups(sheet.table[found["group"]])
-    else:
-        patients = [m[1] if (m := _EYE.fullmatch(p.stem)) else str(p) for p in paths]
-        groups = pd.factorize(np.array(patients))[0]
-    sheet.notes += patient_notes(sheet.table, lambda: groups)
+    if not independent:
+        others = sheet.table.drop(columns=[found["image"], found["target"]] if found else [])
+        groups, said = find_patients(paths, others, labels, groups, pixels.digests)
+        sheet.layout += "".join(f"; grouped by {each}" for each in said)
     for note in sheet.notes:
         warnings.warn(note, stacklevel=2)
-    grouped = group is not None or groups.max() + 1 < len(paths)
-    return Images(names, pixels, labels, groups if grouped else None, _layout=sheet.layout)
+    return Images(names, pixels, labels, groups, _layout=sheet.layout)
 
 
 def _walk(root: Path) -> list[Path]:
@@ -206,17 +209,26 @@ def _without_header(
 
 
 def _image_column(sheet: Sheet, names: list[Any], index: dict) -> Any:
-    """The column that names the most files. Where files are numbered, row numbers can do so too."""
+    """The column that names the files. Where files are numbered, row numbers can do so too."""
     files = {name: [tuple(_find(cell, index)) for cell in sheet.table[name]] for name in names}
     counts = {name: len(set(files[name]) - {()}) for name in names}
-    best = max(names, key=lambda name: (counts[name], bool(_IMAGE.search(str(name)))))
-    rivals = [name for name in names if counts[name] == counts[best] and files[name] != files[best]]
-    if rivals and not _IMAGE.search(str(best)):
-        sheet.notes.append(
-            f"The images were looked up by {best!r}, but {listing(rivals)} names as many of them. "
-            "Pass image= to say which column holds the file names."
+    # A column of ages can name some files too, but it repeats itself.
+    able = [n for n in names if counts[n] and sheet.table[n].nunique() >= 0.9 * len(sheet.table)]
+    if not able:
+        return max(names, key=lambda name: counts[name])
+    written_out = [name for name in able if not any(map(is_number, map(key, sheet.table[name])))]
+    able = written_out or [name for name in able if _IMAGE.fullmatch(str(name))] or able
+    best = max(able, key=lambda name: counts[name])
+    if rivals := [name for name in able if _disagree(files[name], files[best])]:
+        raise ValueError(
+            f"The columns {listing([best, *rivals])} could each name the images, and they "
+            f"disagree. Say which holds the file names, as in image={rivals[-1]!r}."
         )
     return best
+
+
+def _disagree(some: list[tuple[Path, ...]], others: list[tuple[Path, ...]]) -> bool:
+    return any(a and b and not set(a) & set(b) for a, b in zip(some, others, strict=True))
 
 
 def _look_up(names: pd.Series, index: dict, root: Path) -> tuple[list[Path], list[str]]:

@@ -1,5 +1,6 @@
 """Image files of any size and mode, checked once and then read as needed."""
 
+import hashlib
 import os
 import tempfile
 import weakref
@@ -55,10 +56,13 @@ class ImageFiles:
     worker on another machine, which cannot see that file, decodes the originals.
     """
 
+    digests: Sequence[bytes] = ()  # equal for copies of one image
+
     def __init__(self, paths: Sequence[Path], size: int, progress: bool) -> None:
         self.paths = list(paths)
         self.shape = (len(paths), size, size, 3)
         self.unreadable: dict[Path, str] = {}
+        self.digests = digests = []
         handle, name = tempfile.mkstemp(prefix="losses-images-")
         self._scratch = Path(name)
         weakref.finalize(self, self._scratch.unlink, missing_ok=True)
@@ -71,6 +75,9 @@ class ImageFiles:
             for start in range(0, len(paths), 64):
                 for pixels in pool.map(self._try, self.paths[start : start + 64]):
                     out.write(pixels.tobytes())
+                    # Images of one flat colour are equal without being copies.
+                    seen = pixels.tobytes() if np.ptp(pixels, axis=(0, 1)).any() else os.urandom(16)
+                    digests.append(hashlib.blake2b(seen, digest_size=16).digest())
                     bar.update()
 
     def _try(self, path: Path) -> np.ndarray:

@@ -45,6 +45,20 @@ def as_groups(column: pd.Series) -> np.ndarray:
     return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
 
 
+def joined(groups: np.ndarray, others: np.ndarray, largest: float = 1) -> np.ndarray:
+    """Join the groups that share one of the ``others``, up to the ``largest`` share of all rows.
+
+    A very common value, such as a blank row or a black image, is no sign of one patient.
+    """
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    n, groups = len(groups), pd.factorize(groups)[0]
+    links = coo_array((np.ones(n), (groups, n + pd.factorize(others)[0])), shape=(2 * n, 2 * n))
+    both = connected_components(links, directed=False)[1][groups]
+    return pd.factorize(np.where(np.bincount(both)[both] > largest * n, n + groups, both))[0]
+
+
 def named_as_patients(name: Any, column: pd.Series, *, surely: bool = False) -> bool:
     """Whether a column is called ``patient_id`` or the like, and has too many values to be a flag.
 
@@ -54,6 +68,13 @@ def named_as_patients(name: Any, column: pd.Series, *, surely: bool = False) -> 
     if _PERSON.fullmatch(letters):
         return column.nunique() > 3
     return not surely and bool(_PERHAPS_PERSON.fullmatch(letters)) and column.nunique() > _FEW
+
+
+def named_as_identifier(name: Any, column: pd.Series) -> bool:
+    """Whether a column is called ``Unnamed: 0``, or ``scan_id`` or the like with few repeats."""
+    if _SAVED_INDEX.fullmatch(str(name)):
+        return column.nunique() > _FEW
+    return bool(_IDENTIFIER.search(str(name))) and column.nunique() > column.count() / 2
 
 
 def likeness(groups: np.ndarray, labels: np.ndarray, features: pd.DataFrame | None = None) -> float:
@@ -66,11 +87,16 @@ def likeness(groups: np.ndarray, labels: np.ndarray, features: pd.DataFrame | No
     sizes = np.bincount(groups)
     if np.count_nonzero(sizes) <= _FEW or np.sum(sizes[sizes > 1] - 1) < _FEW:
         return 0.0
+    if sizes.max() > len(groups) / 2:  # such as an amount that is mostly 0
+        return 0.0
     rng = np.random.default_rng(0)
     order = np.lexsort((rng.random(len(groups)), groups))
     _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
     pairs = np.flatnonzero(np.diff(groups[order]) == 0)
     beside = np.searchsorted(starts, pairs, side="right")
+    # A very common value must not outvote the rest.
+    early = pairs - starts[beside - 1] < max(np.median(sizes), 2)
+    pairs, beside = pairs[early], beside[early]
     beside[beside == len(starts)] -= 2
     first, same = order[pairs], order[pairs + 1]
     near = order[starts[beside] + rng.integers(sizes[beside])]
@@ -82,7 +108,7 @@ def likeness(groups: np.ndarray, labels: np.ndarray, features: pd.DataFrame | No
     # A site can shift both the features and the grades, so few groups must all but fix the grade.
     if beyond_chance(within, usual, usual.mean()) < (0.15 if len(starts) >= _MANY else 0.7):
         return 0.0
-    score = beyond_chance(within, between, usual.mean())
+    score = beyond_chance(within, between, between.mean())
     gains = []
     for _, column in [] if features is None else features.iloc[:, :_MANY].items():
         numeric = pd.api.types.is_numeric_dtype(column)
@@ -117,11 +143,12 @@ def names_rows(name: Any, column: pd.Series) -> bool:
         return False
     if not numeric:
         return distinct > n / 2
-    if _SAVED_INDEX.fullmatch(str(name)) or (_IDENTIFIER.search(str(name)) and distinct > n / 2):
+    if named_as_identifier(name, column):
         return True
     x = values.to_numpy(float)
-    long_codes = x.min() >= 1e7 and x.max() < 10 ** len(str(int(x.min())))
-    if long_codes or distinct < n:  # a count may restart where two tables were joined
-        return bool(distinct > n / 4 and (long_codes or np.mean(np.diff(x) == 1) > 0.95))
+    if x.min() >= 1e8 and x.max() < 10 ** len(str(int(x.min()))):  # long codes of one length
+        return True
+    if distinct < n:  # a count restarts where two tables were joined
+        return bool(distinct > n / 4 and np.mean(np.diff(x) == 1) > 0.95)
     # Among n measurements in this range, about n² / (2 × range) pairs would be equal.
     return n >= _MANY and bool(n**2 / (2 * np.ptp(x)) > 10 or (np.diff(x) > 0).all())

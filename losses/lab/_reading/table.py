@@ -18,6 +18,9 @@ ITEM = re.compile(
     r"(?i)(?:item|case|subject|patient|image|sample|slide|specimen|task|unit|file|row|index|"
     rf"id|no\.?|nr\.?|number|name|#){NUMBERED}"
 )
+_TOTAL = re.compile(
+    r"(?i)(?:(?:grand |sub ?)?totals?|sum|mean|average|summe|gesamt|totaal|totale):?(?: ?\(.*\))?"
+)
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Sheet:
     headed: bool = True
     places: dict[int, Any] = field(default_factory=dict)  # column names by number, from 1
     notes: list[str] = field(default_factory=list)
+    saved_index: pd.Series | None = None  # a first column of numbers with no name
 
     def columns(self, names: Iterable[Hashable], argument: str) -> list[Any]:
         """The columns with these names, whatever their case, or else at these places from 1."""
@@ -55,6 +59,29 @@ class Sheet:
 def read_sheet(
     source: FilePath | pd.DataFrame | Grid, names: Iterable[Hashable], options: FileOptions
 ) -> Sheet:
+    """Read a table with a row for each case, whose header should hold ``names``."""
+    sheet = read_rows(source, names, options)
+    cells = [
+        sheet.table.index,
+        *(c for _, c in sheet.table.select_dtypes(exclude="number").items()),
+    ]
+    for values in cells if len(sheet.table) > 3 else []:
+        for row, cell in zip(sheet.table.index[-3:], list(values.take([-3, -2, -1])), strict=True):
+            if (
+                isinstance(cell, str)
+                and _TOTAL.fullmatch(cell.strip())
+                and sum(values == cell) == 1
+            ):
+                raise ValueError(
+                    f"Row {row} has {cell!r}, so it seems to sum up the rows above it. Delete it. "
+                    "If it is a case like the others, move it to the top of the table."
+                )
+    return sheet
+
+
+def read_rows(
+    source: FilePath | pd.DataFrame | Grid, names: Iterable[Hashable], options: FileOptions
+) -> Sheet:
     """Find a file's header, which should hold ``names``. A DataFrame is taken as it is."""
     if isinstance(source, pd.DataFrame):
         check_options(options)
@@ -62,20 +89,23 @@ def read_sheet(
         return Sheet(source.copy(deep=False))
     grid = source if isinstance(source, Grid) else read_cells(source, options)
     header, wanted = options.get("header"), {key(name) for name in names}
-    if header is False:
-        return line_up(grid, None, grid.rows)
-    head, *body = grid.rows[find_header(grid.rows, wanted, header) :]
+    head, body = None, grid.rows
+    if header is not False:
+        head, *body = grid.rows[find_header(grid.rows, wanted, header) :]
     sheet = line_up(grid, head, body)
-    last = max(j for j, cell in enumerate(head.cells) if cell)
-    if grid.delimiter and (short := [row.number for row in body if len(row.cells) <= last]):
-        sheet.notes.append(
-            "The last cells of rows that are shorter than the header count as missing. Check that "
-            f"no cell was lost from the middle of them ({len(short):,} in all): {listing(short)}."
+    last = max(sheet.places)
+    if grid.delimiter and (short := [row.number for row in body if len(row.cells) < last]):
+        raise ValueError(
+            f"Row {listing(short)} has fewer than {last} cells, and it is not clear which are "
+            f"missing. Add a {grid.delimiter!r} for each, or delete the row if it is no case. If "
+            "it is always the last cells, read the file with pd.read_csv and pass the DataFrame."
         )
+    if head is None:
+        return sheet
     # pandas and R write their row numbers in a first column that has no name.
     unnamed = sheet.places.get(1) == "column 1" and not wanted & {1, "column 1"}
     if unnamed and all(map(str.isdigit, sheet.table["column 1"].unique())):
-        del sheet.table["column 1"]
+        sheet.saved_index = sheet.table.pop("column 1")
         sheet.notes.append("'column 1' has no name and looks like a saved index: it is left out.")
     return sheet
 

@@ -66,8 +66,8 @@ def test_every_kind_of_column():
 def test_groups_stay_whole_and_reach_the_intervals():
     eyes = patients(200).assign(pair=range(200))
     table = pd.concat([eyes, eyes], ignore_index=True)
-    noted(table, "repeated rows")
     for options in (
+        {"ignore": "pair"},
         {"group": "pair"},
         {"group": table["pair"], "ignore": "pair"},
         {"group_repeats": True, "ignore": ["pair"]},
@@ -76,37 +76,6 @@ def test_groups_stay_whole_and_reach_the_intervals():
         result = quick(table, **options)
         assert set(pd.Series(result.groups).value_counts()) == {2}
         assert result._found._evidence().effective_sample_size == len(result.labels) / 2
-
-
-@pytest.mark.parametrize(
-    "column",
-    [
-        {"n": np.arange(400)},
-        {"name": [f"P{i}" for i in range(400)]},
-        {"PatientID": np.arange(400) // 2 * 977},
-        {"patient": [f"P{i // 4}" for i in range(400)]},
-    ],
-)
-def test_identifier(column):
-    noted(patients().assign(**column), f"identifiers: {next(iter(column))!r}")
-
-
-def test_an_identifier_does_not_hide_repeats():
-    noted(pd.concat([patients(200)] * 2).assign(row=np.arange(400)), "repeated rows")
-
-
-def test_measurements_are_not_identifiers():
-    rng = np.random.default_rng(0)
-    table = patients().assign(lipid=rng.integers(90, size=400), pay=rng.integers(10**7, size=400))
-    assert quick(table).notes == []
-
-
-@pytest.mark.parametrize("codes", [(1, 2, 3), ("home", "drops", "surgery")])
-def test_leak(codes):
-    table = patients()
-    table["action"] = table["grade"].map(dict(zip(GRADES, codes, strict=True)))
-    noted(table, "by itself: 'action'")
-    assert quick(table, ignore="Action").notes == []
 
 
 def test_useless_columns_are_named():

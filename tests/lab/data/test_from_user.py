@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from losses.lab._data import features
-from losses.lab._data.from_user import user_table
-from losses.lab._data.screening import screen_table
+from losses.lab._data.from_user import layout_of, user_table
 from losses.lab._reading.values import shareable
 from tests.lab.saved import FORMS, as_text, save
 
@@ -32,15 +31,6 @@ def advised(message, argument):
 def test_a_saved_index_is_left_out_with_a_note(tmp_path, index):
     found = read(tmp_path, CASES.set_axis(index).to_csv())
     assert list(found.table.features) == ["a"] and "'column 1'" in found.notes[0]
-
-
-@pytest.mark.parametrize("name", ["Unnamed: 0", "index", "X"])
-def test_a_saved_index_with_a_name_gets_a_note(name):
-    table = user_table(CASES.assign(**{name: [*range(30)] * 2}), "grade").table
-    assert (
-        f"saved index or identifiers: {name!r}"
-        in screen_table(table, np.arange(N).reshape(3, -1))[0]
-    )
 
 
 def test_r_leaves_the_row_names_out_of_its_header(tmp_path):
@@ -85,22 +75,30 @@ def test_a_number_is_a_name_before_it_is_a_place(tmp_path, header, target):
     assert read(tmp_path, header + "\n5.5,0\n6.5,1", target).table.labels.tolist() == [0, 1]
 
 
-@pytest.mark.parametrize(
-    ("cells", "before", "categories"),
-    [
-        (["0.5", "not done", "not done"], "read as categories", 2),
-        (["1,2", "1", "2"], "read as numbers", 3),
-        (["007", "012", "450"], "read as numbers", 3),
-    ],
-)
-def test_a_doubtful_type_gets_a_note_that_text_settles(tmp_path, cells, before, categories):
-    table = CASES.assign(x=cells * 20, y=cells[::-1] * 20)
+@pytest.mark.parametrize("cells", [["1,2", "1", "2"], [f"{i:03}" for i in range(N)]])
+def test_numbers_that_may_be_codes_get_a_note_that_text_settles(tmp_path, cells):
+    table = CASES.assign(x=np.resize(cells, N), y=np.resize(cells[::-1], N))
     for data in (save(tmp_path, table.to_csv(index=False)), table):
         (note,) = user_table(data, "grade").notes
-        assert f"{before}: 'x', 'y'" in note
+        assert "read as numbers: 'x', 'y'" in note
         found = user_table(data, "grade", options={"text": advised(note, "text")})
-        assert found.notes == [] and "categories 'x', 'y'" in found.layout
-        assert found.table.features["x"].nunique() == categories
+        assert found.notes == [] and "categories 'x', 'y'" in layout_of(found)
+        assert found.table.features["x"].nunique() == len(cells)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["0.5", "not done", "not done"],
+        ["007", "012", "450"],
+        ["1a", "1b", "2a", "2b", "3a", "3b", "4"],
+        [f"{age}-{age + 4}" for age in range(0, 100, 5)],
+        [f"market {i}" for i in range(10, 30)],
+    ],
+)
+def test_ordinary_categories_with_digits(tmp_path, cells):
+    found = read(tmp_path, CASES.assign(x=np.resize(cells, N)))
+    assert found.notes == [] and found.columns.kinds["x"] == "text"
 
 
 @pytest.mark.parametrize("n_columns", [3, 40])
@@ -118,34 +116,65 @@ def test_a_huge_number_is_named_and_counts_as_missing():
     assert "Column 'x'" in found.notes[0] and found.table.split()[0].x.isfinite().all()
 
 
-@pytest.mark.parametrize("ignore", [None, "patient_id"])
-def test_a_patient_column_that_is_not_the_group(ignore):
-    table = CASES.assign(patient_id=np.arange(N) // 2)
-    (note,) = user_table(table, "grade", ignore=ignore).notes
-    found = user_table(table, "grade", ignore=ignore, group=advised(note, "group"))
-    assert found.notes == [] and found.table.groups.tolist() == table["patient_id"].tolist()
+@pytest.mark.parametrize("pattern", ["{} kg", "{}mm", "{} mg/dL", "{} °C", "{} mm Hg"])
+def test_numbers_with_one_unit_are_read(tmp_path, pattern):
+    found = read(tmp_path, CASES.assign(x=[pattern.format(a) for a in CASES["a"]]))
+    assert found.notes == [] and found.table.features["x"].tolist() == CASES["a"].tolist()
+    new = pd.DataFrame({"a": 0, "x": [pattern.format(2.5), "3", None]})
+    np.testing.assert_equal(found.columns.prepare(new)["x"].to_numpy(), [2.5, 3, np.nan])
+    with pytest.raises(ValueError, match="'2 lb' is not a number"):
+        found.columns.prepare(new.assign(x="2 lb"))
 
 
-@pytest.mark.parametrize("name", ["Patient #", "patient_num", "subject_key", "patientUID"])
-@pytest.mark.parametrize("levels", [[], ["visit"]])
-def test_patients_in_the_index_get_advice_that_works(name, levels):
-    data = CASES.assign(**{name: np.arange(N) // 2, "visit": [0, 1] * 30})
-    data = data.set_index([name, *levels])
-    (note,) = user_table(data, "grade").notes
-    found = user_table(data, "grade", group=eval(re.search(r"group=(.*\))", note)[1]))
-    assert found.notes == [] and found.table.groups.tolist() == list(np.arange(N) // 2)
+@pytest.mark.parametrize(
+    "patterns",
+    [["{} kg", "{} lb"], ["<{}"], ["1{0}/{0}"], ["{}:30"], ["USD {}.50"], ["{}", "no", "no"]],
+)
+def test_other_measurements_are_asked_about(patterns):
+    table = CASES.assign(x=[patterns[i % len(patterns)].format(i) for i in range(N)])
+    with pytest.raises(ValueError, match="'x' seems to hold measurements") as error:
+        user_table(table, "grade")
+    found = user_table(table, "grade", options={"text": advised(error.value, "text")})
+    assert found.columns.kinds["x"] == "text"
+    assert (
+        "x" not in user_table(table, "grade", ignore=advised(error.value, "ignore")).columns.kinds
+    )
 
 
-def test_a_group_that_parts_a_patient_gets_the_note_too():
-    table = CASES.assign(patient=np.arange(N) // 4, visit=np.arange(N) // 2)
-    assert "group='patient'" in user_table(table, "grade", group="visit").notes[0]
-    assert user_table(table, "grade", group=table["patient"] // 2).notes == []
+DAYS = pd.date_range("2020-04-25", periods=N)
 
 
-@pytest.mark.parametrize("pattern", ["{} kg", "{}.5mm", "<{}"])
-def test_numbers_with_units_get_a_note(pattern):
-    (note,) = user_table(CASES.assign(x=[pattern.format(i // 6) for i in range(N)]), "grade").notes
-    assert "or units, and were read as categories: 'x'" in note
+@pytest.mark.parametrize(
+    "form", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M", "%d %b %Y", "%B %d, %Y", "%d-%b-%Y"]
+)
+def test_dates_that_can_be_read_in_one_way_are_read(tmp_path, form):
+    found = read(tmp_path, CASES.assign(seen=DAYS.strftime(form)))
+    days = (DAYS - pd.Timestamp(0)).days.tolist()
+    assert found.table.features["seen"].tolist() == days
+    for seen in (DAYS[8:9].strftime(form), DAYS[8:9]):  # the third of May
+        assert found.columns.prepare(CASES[:1].assign(seen=seen))["seen"].tolist() == days[8:9]
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%d/%m/%y"])
+def test_other_dates_are_asked_about(form):
+    months = pd.date_range("2015-01-01", periods=N, freq="MS")
+    data = CASES.assign(seen=months.strftime(form))
+    with pytest.raises(ValueError, match="'seen' holds dates") as error:
+        user_table(data, "grade")
+    exec(re.search(r"data\[.*?True\)", str(error.value))[0], {"data": data, "pd": pd})
+    seen = user_table(data, "grade").table.features["seen"]
+    assert seen.tolist() == (months - pd.Timestamp(0)).days.tolist()
+
+
+@pytest.mark.parametrize(("grades", "blank"), [(["None", 1, 2], [0]), (None, [0, 1])])
+def test_blanks_that_may_stand_for_a_grade_are_asked_about(grades, blank):
+    table = CASES.assign(grade=[0, 1, 1, 2, 2, 2, 2, 3 - bool(grades), 2, 2] * 6)
+    table["grade"] = table["grade"].mask(table["grade"].isin(blank))
+    table.loc[4, "grade"] = None
+    with pytest.raises(ValueError, match="If a blank stands for a grade") as error:
+        user_table(table, "grade", grades=grades)
+    found = user_table(table, "grade", grades=grades, trust=advised(error.value, "trust"))
+    assert len(found.table.labels) == table["grade"].count()
 
 
 def test_a_shareable_note_names_no_row():
@@ -200,7 +229,7 @@ def test_a_new_row_is_prepared_as_the_table_was(tmp_path, form):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda t: t.drop(columns=["a", "sex"]), "'a', 'sex' are not columns"),
+        (lambda t: t.drop(columns=["a", "sex"]), "needs 'a', 'sex', which the new rows lack"),
         (lambda t: t.assign(a="high"), "column 'a': 'high' is not a number"),
         (lambda t: t.assign(seen="03/04/2020"), "'seen' must hold dates"),
     ],
@@ -212,6 +241,6 @@ def test_new_rows_that_differ_are_refused(change, message):
 
 def test_too_many_inputs_are_refused_before_any_is_converted(monkeypatch):
     monkeypatch.setattr(features, "_convert", None)
-    huge = np.broadcast_to(np.float32(0), (20_000, 5_001))
-    with pytest.raises(ValueError, match="limit of 100,000,000 numbers"):
+    huge = np.broadcast_to(np.float32(0), (20_000, 25_001))
+    with pytest.raises(ValueError, match="limit of 500,000,000 numbers"):
         user_table(huge, np.arange(20_000) % 2)

@@ -159,14 +159,40 @@ def test_the_temporary_file_goes_and_a_copy_still_reads(eyes, tmp_path, monkeypa
     np.testing.assert_array_equal(copy.test.images[:], expected)
 
 
-def test_a_patient_column_that_is_not_the_group_is_named(eyes, tmp_path):
+def test_a_patient_column_is_the_group(eyes, tmp_path):
     folder, rows = eyes
     table = pd.DataFrame(rows, columns=["image", "level"]).assign(patient_id=np.arange(30) // 6)
-    with pytest.warns(UserWarning, match="group='patient_id'"):
-        read(folder, table, target="level")
+    data = read(folder, table, target="level")
+    assert sum(len(set(part.groups)) for part in data.split()) == 5
+    assert "grouped by 'patient_id'" in repr(data)
+    assert read(folder, table, target="level", group=False).split()[0].groups is None
     data = read(folder, save(tmp_path, table.to_csv(index=False)), target=2, group="patient_id")
     assert sum(len(set(part.groups)) for part in data.split()) == 5
     assert "target 'level', group 'patient_id', image 'image'" in repr(data)
+
+
+@pytest.mark.parametrize(
+    ("path", "column"),
+    [("{i}.png", "who"), ("{patient}_{i}.png", None), ("{patient}/{i}.png", None)],
+)
+def test_patients_are_recognised_by_their_shared_grades(tmp_path, path, column):
+    patients = np.arange(90) // 3
+    names = [path.format(i=f"x{i}", patient=patient) for i, patient in enumerate(patients)]
+    for name in names:
+        paint(tmp_path / name)
+    table = pd.DataFrame({"image": names, "level": patients // 10, "site": np.arange(90) % 13})
+    data = read(tmp_path, table.assign(who=patients) if column else table, target="level")
+    assert data._groups.tolist() == patients.tolist()
+    with pytest.raises(ValueError, match=r"split divides 30 .*group=False"):
+        lab.compare(data, split=["train", "val", "test"] * 30)
+
+
+def test_copies_of_an_image_stay_together(tmp_path):
+    noise = np.random.default_rng(0).integers(256, size=(20, 16, 16, 3), dtype=np.uint8)
+    for i in range(40):
+        (tmp_path / str(i % 2)).mkdir(exist_ok=True)
+        Image.fromarray(noise[i % 20]).save(tmp_path / str(i % 2) / f"{i}.png")
+    assert np.bincount(read(tmp_path)._groups).tolist() == [2] * 20
 
 
 @pytest.mark.parametrize("start", ["train/", "./train/", "train\\"])
@@ -201,7 +227,7 @@ def test_row_numbers_are_not_taken_for_numbered_images(tmp_path):
     for given in (table, table.set_index("image")):
         assert graded(read(tmp_path, given, target="level")) == right
     table = table.rename(columns={"image": "id"})
-    with pytest.warns(UserWarning, match=r"by 'row', but 'id'.*image="):
+    with pytest.raises(ValueError, match=r"'row', 'id' could each name.*image='id'"):
         read(tmp_path, table, target="level")
     assert graded(read(tmp_path, table, image="id", target="level")) == right
 

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,10 +118,26 @@ def test_options_settle_what_the_errors_ask(tmp_path):
         read(tmp_path, "x,grade\n3,1", seperator=",")
 
 
-def test_a_short_row_is_kept_and_reported(tmp_path):
-    table = read(tmp_path, "grade,x,y\n0,1,2\n1,3")
-    assert table["y"].isna().tolist() == [False, True]
-    assert re.search("shorter than the header.*: 3", table.attrs["notes"][0])
+@pytest.mark.parametrize("header", ["grade,x,y\n", ""])
+def test_a_short_row_is_refused(tmp_path, header):
+    text, options = header + "0,1,2\n1,3", {"kept": [1], "header": bool(header)}
+    with pytest.raises(ValueError, match=r"Row \d has fewer than 3 cells.*Add a ','"):
+        read(tmp_path, text, **options)
+    assert read(tmp_path, text + ",", **options).iloc[:, 1].isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("last", [["Total", 4, 9], [4, 9, "TOTAL:"], ["", 1.5, "Mean (n=6)"]])
+def test_a_row_of_totals_is_refused(tmp_path, last):
+    head, body = ["a", "b", "grade"], [["x", i, i % 2] for i in range(6)]
+    path = save(tmp_path, FORMS["clean"]([head, *body, last]))
+    for source in (path, pd.read_csv(path), pd.DataFrame(body, [*"uvwxy", "Total"], head)):
+        with pytest.raises(ValueError, match=r"sum up the rows.*move it to the top"):
+            read_sheet(source, ["grade"], {})
+    assert len(read_sheet(save(tmp_path, FORMS["clean"]([head, last, *body])), [], {}).table) == 7
+
+
+def test_a_category_may_be_called_total():
+    assert len(read_sheet(pd.DataFrame({"kind": ["partial", "total"] * 3}), [], {}).table) == 6
 
 
 def test_quoted_line_breaks_keep_row_numbers_true(tmp_path):
