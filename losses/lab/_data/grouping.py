@@ -104,16 +104,15 @@ def _could_name(column: pd.Series) -> bool:
 
 
 def refuse_twins(features: pd.DataFrame, labels: np.ndarray, rows: np.ndarray) -> None:
-    """Ask about rows whose nearest row has their grade, while other rows nearby do not."""
+    """Ask about rows with a near copy that has their grade, while other rows nearby do not."""
     from sklearn.neighbors import NearestNeighbors
 
-    rng = np.random.default_rng(0)
-    features, labels = features.iloc[rows], labels[rows]
-    # Copies of coarse rows tie for nearest, and have been dealt with.
-    distinct = np.flatnonzero(~pd.Series(same_rows(features)).duplicated())
-    features, labels = features.iloc[distinct, :200], labels[distinct]
-    if len(labels) < 60:
+    # In coarse columns, rows are near copies by chance.
+    numbers = features.iloc[rows].select_dtypes("number").iloc[:, :200]
+    numbers = numbers.loc[:, numbers.nunique() > 10]
+    if numbers.shape[1] < 2 or (distinct := ~numbers.duplicated().to_numpy()).sum() < 60:
         return
+    rng, features, labels = np.random.default_rng(0), numbers[distinct], labels[rows][distinct]
     x = Encoder(features, np.arange(len(labels)))(features).numpy()
     asked = rng.permutation(len(labels))[:500]
     search = NearestNeighbors(n_neighbors=51, algorithm="brute").fit(x)
@@ -121,8 +120,9 @@ def refuse_twins(features: pd.DataFrame, labels: np.ndarray, rows: np.ndarray) -
     counts = np.bincount(labels)[labels[asked]]
     nearby = np.arange(len(asked)), np.clip(counts // 3, 1, 50)
     first, further = (labels[asked] != labels[other] for other in (nearest[:, 1], nearest[nearby]))
-    closer = 1 - distances[:, 1].sum() / max(distances[nearby].sum(), 1e-9)
-    if closer * beyond_chance(first, further, np.mean(1 - counts / len(labels))) >= _TWINS:
+    # In an even cloud distances grow gradually. After the last copy they jump.
+    jumps = np.any(distances[:, 2:] > 2 * distances[:, 1:-1], axis=1).mean() > 0.5
+    if jumps and beyond_chance(first, further, np.mean(1 - counts / len(labels))) >= _TWINS:
         raise ValueError(
             "Most rows have a near copy with the same grade, as when a patient has several rows "
             f"or rows were made by oversampling. {_FLATTERS} Pass group=, with a value for each "

@@ -179,6 +179,15 @@ def test_an_honest_table_is_taken_as_it_is(make, n):
     assert found.table.groups is None and found.table.features.shape[1] == table.shape[1] - 1
 
 
+def test_fine_patterns_are_no_near_copies():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(600, 2)))
+    assert screened(table, (np.hypot(table[0], table[1]) * 2).astype(int) % 3).notes == []
+    job = rng.integers(25, size=600)
+    grade = np.where(rng.random(600) < 0.8, job % 3, rng.integers(3, size=600))
+    assert screened(table.assign(job=[f"job {i}" for i in job]), grade).notes == []
+
+
 def test_no_category_of_many_is_stored_as_text():
     with pytest.warns(UserWarning, match="many values: 'postcode'"):
         result = lab.compare(clinic(np.random.default_rng(0), 400), "grade", **QUICK)
