@@ -200,6 +200,12 @@ def _as_logits(logits: Tensor, target: Tensor) -> Tensor:
     """Check the types and devices of a loss's inputs, and widen half-precision logits."""
     if not (isinstance(logits, Tensor) and isinstance(target, Tensor)):
         name, value = ("target", target) if isinstance(logits, Tensor) else ("logits", logits)
+        if isinstance(value, torch.fx.Proxy):
+            raise TypeError(
+                "torch.fx.symbolic_trace cannot trace a loss of this package, because it branches "
+                "on its inputs' shapes and types. Trace the model without the loss, or call the "
+                "loss in a function of yours that is decorated with @torch.fx.wrap"
+            )
         array = f"{name}.to_numpy()" if _labelled.is_labelled(value) else name
         raise TypeError(
             f"{name} must be a tensor, got {type(value).__name__}; use torch.as_tensor({array})"

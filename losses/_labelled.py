@@ -26,8 +26,8 @@ import numpy as np
 
 # A title of an axis, or a prefix of its names, that says whether it holds the truth or the answers.
 AXIS_TITLE = re.compile(
-    r"(?i)\(?(?<![a-z])(?:y_)?(?:(?:ground[ _]?)?truth|true|actual(?:ly)?|ref(?:erence)?"
-    r"|(?P<answer>pred(?:ict(?:ed|ions?)?)?|forecast|decision|answer|classified))"
+    r"(?i)\(?(?<![a-z])(?:y_)?(?:(?:ground[ _]?)?truth|true|actual(?:ly)?|ref(?:erence)?|observed|gold"
+    r"|(?P<answer>pred(?:ict(?:ed|ions?)?)?|forecast|estimated?|decision|answer|classified))"
     r"(?:[ _.](?:as|class|classe|label|grade|value|condition)s?)?(?![a-z])[ _.:=)]*"
 )
 TOTAL = re.compile(r"(?i)(?:grand |row |column )?(?:totals?|sum|all)")

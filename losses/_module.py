@@ -80,7 +80,7 @@ class Loss(nn.Module):
         table = self._buffers.get(name)
         if table is None:
             return getattr(self, name)
-        wide = getattr(logits, "dtype", None) == torch.float64
+        wide = isinstance(logits, Tensor) and logits.dtype == torch.float64
         return _checks.Checked(self._unrounded(name, table) if wide else table)
 
     def _fits(self, logits: Tensor, target: Tensor) -> None:

@@ -6,6 +6,7 @@ Each does what its name says, along axis 1, so a formula can be read without loo
 import math
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from . import _checks
@@ -19,6 +20,18 @@ def log_softmax(logits: Tensor) -> Tensor:
     """
     gaps, top = minus_top(logits)
     return gaps - gaps.scatter(1, top, -math.inf).exp().sum(1, keepdim=True).log1p()
+
+
+def label_log_softmax(logits: Tensor, labels: Tensor) -> Tensor:
+    """The label's entry of `log_softmax`, without the work on the others.
+
+    It is the log-sigmoid of the label's log odds, which are exact at both extremes.
+    """
+    logits, labels = without_plus_infinity(logits), labels.unsqueeze(1)
+    others = logits.scatter(1, labels, -math.inf)
+    shift = others.detach().amax(1, keepdim=True).nan_to_num(neginf=0)
+    rest = others.sub_(shift).exp_().sum(1, keepdim=True)
+    return F.logsigmoid(logits.gather(1, labels) - shift - log(rest)).squeeze(1)
 
 
 def softmax(logits: Tensor) -> Tensor:
@@ -49,7 +62,7 @@ def log_one_minus_softmax(logits: Tensor) -> Tensor:
 
 def minus_top(logits: Tensor) -> tuple[Tensor, Tensor]:
     """Each logit minus the largest, which becomes 0 even if it is ``inf``; and which that is."""
-    top = logits.argmax(1, keepdim=True)
+    top = logits.detach().max(1, keepdim=True).indices  # quicker than argmax on a CPU
     return (logits - logits.gather(1, top)).scatter(1, top, 0.0), top
 
 

@@ -18,6 +18,13 @@ from ._checks import ArrayLike
 from ._module import Loss
 
 
+def _corn(batch: Batch) -> Tensor:
+    """The formula: ``-log P(grade y)`` for each label ``y``."""
+    losses = batch.expect(-_log_probabilities(batch.logits))
+    # A question that was not asked is not in the loss, but a NaN there would spoil the gradient.
+    return losses + torch.where(batch.logits.isnan().any(1), torch.nan, 0)
+
+
 def _log_probabilities(logits: Tensor) -> Tensor:
     """Grade ``k`` means a yes to every question before ``k`` and a no to question ``k``."""
     certain = torch.zeros_like(logits[:, :1])
@@ -48,10 +55,7 @@ def corn_loss(
         tensor([0.6931, 1.3863, 1.3863])
     """
     batch = Batch(logits, target, ignore_index, extra_classes=1)
-    losses = batch.expect(-_log_probabilities(batch.logits))
-    # A question that was not asked is not in the loss, but a NaN there would spoil the gradient.
-    losses = losses + torch.where(batch.logits.isnan().any(1), torch.nan, 0)
-    return batch.reduce(losses, _checks.reduction(reduction))
+    return batch.reduce(_corn(batch), _checks.reduction(reduction))
 
 
 def corn_probabilities(logits: ArrayLike) -> Tensor:

@@ -20,17 +20,22 @@ from . import _checks
 from ._batch import Batch
 from ._checks import ArrayLike
 from ._module import Loss
-from ._numerics import log, log_softmax, minus_top
+from ._numerics import label_log_softmax, log, log_softmax, without_plus_infinity
 
 
 def _logit_adjusted(batch: Batch, prior: Tensor, tau: float) -> Tensor:
-    logits, _ = minus_top(batch.logits)  # or large logits would round the sum
+    """The formula: ``-log softmax(z + tau * log prior)[y]``."""
+    logits = without_plus_infinity(batch.logits)
+    logits = logits - logits.detach().amax(1, keepdim=True)  # or large ones would round the sum
     if tau:
         logits = logits + batch.per_class(tau * log(prior / prior.sum()))
+    if batch.hard:
+        return -label_log_softmax(logits, batch.target)
     return batch.expect(-log_softmax(logits))
 
 
 def _forward_corrected(batch: Batch, T: Tensor) -> Tensor:
+    """The formula: ``-log sum_i p[i] * T[i, y]``."""
     log_p = log_softmax(batch.logits)
     if batch.hard:
         return -_log_dot(log_p, batch.rows(T.T))

@@ -23,9 +23,9 @@ from ._numerics import softmax
 
 
 def _cost(batch: Batch, M: Matrix, normalization: str | None) -> Tensor:
-    """The formula: one expected cost per label."""
+    """The formula: ``sum_j M[y, j] * p[j]`` for each label ``y``."""
     p = _probabilities(batch.logits, normalization)
-    return (batch.rows(M) * p).sum(1)  # sum_j M[y, j] p_j
+    return (batch.rows(M) * p).sum(1)
 
 
 def _probabilities(logits: Tensor, normalization: str | None) -> Tensor:

@@ -21,15 +21,18 @@ from . import _checks, _fast
 from ._batch import Batch
 from ._checks import ArrayLike
 from ._module import Loss
-from ._numerics import log_softmax, times
+from ._numerics import label_log_softmax, log_softmax, times
 
 
 def _focal(batch: Batch, alpha: Tensor | None, gamma: float, smoothing: float) -> Tensor:
-    """The formula: one loss per label."""
+    """The formula: ``alpha[y] * (1 - p[y]) ** gamma * -log p[y]`` for each label ``y``."""
+    if batch.hard and not smoothing:
+        terms = _focal_terms(label_log_softmax(batch.logits, batch.target), gamma)
+        return terms if alpha is None else times(alpha[batch.target], terms)  # 0 * inf = 0
     terms = _focal_terms(log_softmax(batch.logits), gamma)  # as if each class were the label
     if alpha is not None:
-        terms = times(batch.per_class(alpha), terms)  # alpha * terms, with 0 * inf = 0
-    return batch.expect(terms, smoothing)  # the label's term, or the average under a soft target
+        terms = times(batch.per_class(alpha), terms)
+    return batch.expect(terms, smoothing)  # their average under the target
 
 
 def _focal_terms(log_p: Tensor, gamma: float) -> Tensor:

@@ -26,6 +26,7 @@ from ._numerics import log_one_minus_softmax, softmax, times
 
 
 def _squared_emd(batch: Batch) -> Tensor:
+    """The formula: the sum of the squares of ``cumsum(p - q)``, for the target ``q``."""
     p, q = softmax(batch.logits), batch.target
     if batch.hard:
         q = torch.zeros_like(p).scatter(1, q.unsqueeze(1), 1.0)
@@ -35,10 +36,12 @@ def _squared_emd(batch: Batch) -> Tensor:
 
 
 def _class_distance_weighted(batch: Batch, exp: float) -> Tensor:
+    """The formula: ``-sum_j abs(j - y) ** exp * log(1 - p[j])``."""
     return -times(batch.rows(Distances(exp)), log_one_minus_softmax(batch.logits)).sum(1)
 
 
 def _weighted_kappa(batch: Batch, M: Tensor) -> Tensor:
+    """The formula: the batch's expected cost, over that of its mean prediction."""
     p, costs = softmax(batch.logits), batch.rows(M)
     if batch.ignored is not None:
         p, costs = (x.masked_fill(batch.ignored.unsqueeze(1), 0) for x in (p, costs))

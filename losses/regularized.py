@@ -23,6 +23,19 @@ from .cost import _check_normalization, _cost, _cost_matrix, _CostLoss
 from .focal import _focal
 from .smoothing import _cross_entropy, _gaussian_target
 
+
+def _regularized(
+    batch: Batch, M: Matrix, normalization: str | None, base: "_Base", lambd: float
+) -> Tensor:
+    """The formula: the base loss plus ``lambd`` times the expected cost, for each label."""
+    given = _for_base(batch, normalization)
+    if base.bell:
+        base_loss = _cross_entropy(given, base.bell(given))
+    else:
+        base_loss = _focal(given, None, base.gamma, base.smoothing)
+    return base_loss + lambd * _cost(batch, M, normalization)
+
+
 BaseLoss: TypeAlias = str | Callable[[Tensor, Tensor], Tensor]
 
 
@@ -41,18 +54,6 @@ _BASES = {
     "focal_loss": _Base(gamma=2.0),
     "focal": _Base(gamma=2.0),
 }
-
-
-def _regularized(
-    batch: Batch, M: Matrix, normalization: str | None, base: _Base, lambd: float
-) -> Tensor:
-    """The formula: one loss per label."""
-    given = _for_base(batch, normalization)
-    if base.bell:
-        base_loss = _cross_entropy(given, base.bell(given))
-    else:
-        base_loss = _focal(given, None, base.gamma, base.smoothing)
-    return base_loss + lambd * _cost(batch, M, normalization)
 
 
 def _for_base(batch: Batch, normalization: str | None) -> Batch:

@@ -48,6 +48,30 @@ def test_dynamic_shapes_and_changed_settings():
         assert_close(compiled(*loss.inputs(n)), criterion(*loss.inputs(n)))
 
 
+@torch.fx.wrap
+def kept_whole(criterion, logits, labels):
+    return criterion(logits, labels)
+
+
+class WithLoss(torch.nn.Module):
+    def __init__(self, criterion, wrap):
+        super().__init__()
+        self.criterion, self.wrap = criterion, wrap
+
+    def forward(self, logits, labels):
+        if self.wrap:
+            return kept_whole(self.criterion, logits, labels)
+        return self.criterion(logits, labels)
+
+
+@all_losses
+def test_symbolic_tracing_is_refused_with_advice_that_works(loss):
+    with pytest.raises(TypeError, match=r"symbolic_trace cannot.*@torch\.fx\.wrap"):
+        torch.fx.symbolic_trace(WithLoss(loss(), wrap=False))
+    traced = torch.fx.symbolic_trace(WithLoss(loss(), wrap=True))
+    assert_close(run(traced, *loss.inputs()), run(loss(), *loss.inputs()))
+
+
 @pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler")
 def test_generated_code_keeps_the_hard_cases():
     criterion = FAMILY["focal-weighted"](reduction="none")
