@@ -26,7 +26,8 @@ import numpy as np
 
 # A title of an axis, or a prefix of its names, that says whether it holds the truth or the answers.
 AXIS_TITLE = re.compile(
-    r"(?i)\(?(?<![a-z])(?:y_)?(?:(?:ground[ _]?)?truth|true|actual(?:ly)?|ref(?:erence)?|observed|gold"
+    r"(?i)\(?(?<![a-z])(?:y_)?"
+    r"(?:(?:ground[ _]?)?truth|true|actual(?:ly)?|ref(?:erence)?|observed|gold"
     r"|(?P<answer>pred(?:ict(?:ed|ions?)?)?|forecast|estimated?|decision|answer|classified))"
     r"(?:[ _.](?:as|class|classe|label|grade|value|condition)s?)?(?![a-z])[ _.:=)]*"
 )

@@ -128,9 +128,10 @@ def test_no_labels_collide(show, widget, settings, width):
     assert not collisions(show(widget(**settings), width=width))
 
 
-def test_the_observers_python_line_makes_the_matrix_on_display(show):
+@pytest.mark.parametrize("preset", ["Referral clinic", "What graders do"])
+def test_the_observers_python_line_makes_the_matrix_on_display(show, preset):
     widget = show(ObserverExplorer(normalize=True, exp=1))
-    press(widget, "Referral clinic")
+    press(widget, preset)
     widget.get_by_label("Mix").fill("0.7")
     widget.get_by_label("Distances").select_option("true")
     shown = widget.locator("table").last.locator(".lw-cell").all_inner_texts()

@@ -126,12 +126,12 @@ def test_classes_on_the_last_axis_are_told_where_to_go(loss, dtype):
         loss()(logits.movedim(1, -1), labels.to(dtype))
 
 
-@pytest.mark.parametrize("name", ["focal", "cost", "emd"])
-def test_a_bad_soft_target_that_cannot_be_read_makes_the_loss_nan(name, monkeypatch):
+@multiclass_losses
+def test_a_bad_soft_target_that_cannot_be_read_makes_the_loss_nan(loss, monkeypatch):
     monkeypatch.setattr("losses._checks.peek", lambda tensor, read: None)  # as on a GPU
     targets = torch.tensor([[0.33, 0.33, 0.33, 0], [1, 1, 0, 0], [1.5, -0.5, 0, 0]])
-    found = FAMILY[name](reduction="none")(torch.zeros(3, 4), targets)
-    assert found.isnan().tolist() == [False, True, True]
+    found = [loss()(torch.zeros(1, loss.width), target[None]) for target in targets]
+    assert torch.stack(found).isnan().tolist() == [False, True, True]
 
 
 def test_so_do_logits_given_as_probabilities(monkeypatch):
