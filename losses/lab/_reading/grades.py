@@ -133,7 +133,10 @@ def as_column(values: Any, name: str) -> pd.Series:
     if not isinstance(values, pd.Series | pd.Categorical | pd.DataFrame):
         values = np.array(values, object) if isinstance(values, list | tuple) else as_array(values)
     if not values.ndim or values.shape[1:] not in ((), (1,)):
-        raise ValueError(f"{name} must hold one value a case, got shape {values.shape}.")
+        raise ValueError(
+            f"{name} must hold one value a case, got shape {values.shape}. For one-hot rows, pass "
+            "their .argmax(1) or, of a DataFrame, .idxmax(axis=1)."
+        )
     return pd.DataFrame(values).iloc[:, 0]
 
 

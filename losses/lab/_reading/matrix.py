@@ -8,8 +8,8 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from losses._checks import as_array
-from losses._labelled import AXIS_TITLE, TOTAL, matrix_by_class
+from losses._checks import as_array, choice
+from losses._labelled import AXIS_TITLE, TOTAL, matrix_by_class, rows_are_truth
 from losses.lab._reading.cells import FileOptions, FilePath, Grid, Row, read_cells
 from losses.lab._reading.columns import parse_numbers
 from losses.lab._reading.grades import MAX_GRADES, check_grades
@@ -20,25 +20,33 @@ _MOST_ROWS = MAX_GRADES**2 + HEADER_WITHIN + 1  # more than a table of pairs can
 # A caption such as "Rows are predictions", "Columns: the truth" or "Predicted (rows)".
 _SAYS_TRANSPOSED = re.compile(
     r"(?i)(?<!in )\b(?:rows?[ :=]+(?:are |the )*pred|columns?[ :=]+(?:are |the )*(?:tru|actual))"
-    r"|pred\w* (?:\(|in )rows"
+    r"|pred\w* (?:\(|in )rows|\brows?(?: ?[:=] ?| are )(?>the |)(?!tru|actual|ref|obs|gro|gold)\w"
 )
+_TWO_TITLES = re.compile(r"(?i)[\\/|]| v(?:s\.?|ersus) ")  # in a corner: Actual\Predicted
+_VALUE = re.compile(r"(?i)(?:cost|count|freq|value|weight|loss|penalt|price|amount).*|n")
 
 
 def read_matrix(
-    path: FilePath, *, grades: Iterable[Any] | None = None, **options: Unpack[FileOptions]
+    path: FilePath,
+    *,
+    grades: Iterable[Any] | None = None,
+    rows: str | None = None,
+    **options: Unpack[FileOptions],
 ) -> pd.DataFrame:
     """Read a matrix of costs or counts whose rows are the truth.
 
     The grades may be named above the columns, beside the rows, in both places or in neither.
     Columns are matched to rows by name, so their order in the file does not matter. Titles such
-    as "Actual" and "Predicted" may stand by the axes or in the names. A row and column of
-    totals are left out, with a warning. The file may instead have a row for each pair of grades,
-    under a header such as ``truth,predicted,cost``.
+    as "Actual" and "Predicted" may stand by the axes or in the names. Totals and remarks are
+    left out. The file may instead have a row for each pair of grades, or for each mistake, under
+    a header such as ``truth,predicted,cost``.
 
     Args:
         path: A CSV, TSV or xlsx file.
         grades: The grades, lowest first. Without it, numbered grades are sorted and words keep
             the order of the rows.
+        rows: What the file's rows are, whatever its titles say: ``"truth"``, or ``"predictions"``
+            to have it transposed.
         **options: ``sheet``, ``header``, ``delimiter``, ``decimal`` or ``encoding``, needed only
             when an error asks for one.
 
@@ -47,15 +55,26 @@ def read_matrix(
 
     Raises:
         ValueError: If the matrix is not square, a cell is blank or not a number, the names
-            of the rows and columns differ, or a title says that the rows are predictions.
+            of the rows and columns differ, or its titles do not say that the rows are the truth.
     """
+    choice(rows, "rows", (None, "truth", "predictions"))
     grid = read_cells(path, options, first=_MOST_ROWS)
-    values, rows, columns = _from_pairs(grid, options) or _from_square(grid, options)
+    doubts: list[str] = []  # the titles that do not put the truth in the rows
+    pairs = _from_pairs(grid, options, rows, doubts)
+    values, down, across = pairs or _from_square(grid, options, doubts)
     grades = None if grades is None else check_grades(grades)
     if len(grades or []) != len(values):
-        kept = _without_totals(values, rows + columns)
-        values, rows, columns = values[kept, kept], rows[kept], columns[kept]
-    matrix = _named(values, rows, columns)
+        kept = _without_totals(values, down + across)
+        values, down, across = values[kept, kept], down[kept], across[kept]
+    matrix = _named(values, down, across, doubts)
+    if doubts and rows is None:
+        first = "its first column of grades" if pairs else "its rows"
+        raise ValueError(
+            f"The matrix is titled {doubts[0]}, which does not put the truth in {first}. If the "
+            'truth is there, pass rows="truth" to read_matrix. If the predictions are, pass '
+            'rows="predictions" to transpose it.'
+        )
+    matrix = matrix.T if rows == "predictions" and not pairs else matrix
     return matrix if grades is None else pd.DataFrame(align_matrix(matrix, grades), grades, grades)
 
 
@@ -65,12 +84,6 @@ def align_matrix(M: Any, grades: list[Any], n_rows: int | None = None) -> np.nda
         numbered = all(isinstance(axis, pd.RangeIndex) for axis in M.axes)
         wanted = list(range(len(M))) if numbered else [key(grade) for grade in grades]
         M = matrix_by_class(M.rename(index=key, columns=key), "M", wanted)
-        matched = all(str(k) in str(name) for k, name in zip(wanted, M.index, strict=False))
-        if not matched and list(M.index) != list(range(len(M))):
-            raise ValueError(
-                f"M is for the grades {listing(M.index, 20)}, but the grades are "
-                f"{listing(grades, 20)}. Rename its rows and columns, or pass grades=."
-            )
     try:
         matrix = as_array(M).astype(np.float64)
     except (TypeError, ValueError) as error:
@@ -87,33 +100,64 @@ def align_matrix(M: Any, grades: list[Any], n_rows: int | None = None) -> np.nda
     return matrix
 
 
-def _from_pairs(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[str], list[str]] | None:
+def _from_pairs(
+    grid: Grid, options: FileOptions, first_is: str | None, doubts: list[str]
+) -> tuple[np.ndarray, list[str], list[str]] | None:
     """The values, row names and column names, if the file has a row for each pair of grades."""
-    for at, head in enumerate(grid.rows[:-3][:HEADER_WITHIN]):
-        roles = {_role(name): name for name in head.filled}
-        if len(roles) == len(head.filled) == 3 <= len(grid.rows[at + 1].filled):
-            table = line_up(grid, head, grid.rows[at + 1 :]).table
-            pairs = table[[roles["truth"], roles["answer"]]]
-            if pairs.duplicated().any() or (pairs.nunique() ** 2 != len(pairs)).any():
-                raise ValueError("The table must list each pair of grades once: add or merge rows.")
-            values = _numbers(table[[roles[None]]], grid, options)[:, 0]
-            square = pd.Series(values, pd.MultiIndex.from_frame(pairs)).unstack()
-            rows = list(table[roles["truth"]].unique())
-            return square.loc[rows].to_numpy(), rows, list(square.columns)
+    for at, head in enumerate(grid.rows[:-2][:HEADER_WITHIN]):
+        names, below = head.filled, grid.rows[at + 1 :]
+        value = [n for n in names if _VALUE.fullmatch(n)] or [n for n in names if not _role(n)]
+        titles = [name for name in names if name not in value][:2]  # remarks may follow
+        if len(value) != 1 or len(titles) != 2 or not 3 <= len(below[0].filled) <= len(names):
+            continue
+        if {key(_grade_in(title)) for title in titles} <= {key(row.filled[0]) for row in below}:
+            continue  # they name the columns of a square: cost,a,b / a,0,1 / b,1,0
+        table = line_up(grid, head, below).table
+        one, other = (set(map(key, table[title])) for title in titles)
+        if one != other and not all(map(_role, titles)):
+            continue
+        if rows_are_truth(*titles[::-1]) or (
+            not rows_are_truth(*titles) and first_is == "predictions"
+        ):
+            titles.reverse()
+        elif not rows_are_truth(*titles):
+            doubts.append(listing(titles))
+        pairs = pd.MultiIndex.from_frame(table[titles].map(key))
+        order = {key(name): name for name in table[titles].to_numpy().T.ravel()}
+        n, mistakes = len(order), all(truth != answer for truth, answer in pairs)
+        if not pairs.is_unique or len(pairs) != n * (n - mistakes):
+            raise ValueError(
+                "The table must list each pair of grades once, or each mistake once: add or merge "
+                "rows."
+            )
+        values = pd.Series(_numbers(table[value], grid, options)[:, 0], pairs).unstack(fill_value=0)
+        return values.loc[list(order), list(order)].to_numpy(), *[list(order.values())] * 2
     return None
 
 
-def _from_square(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[str], list[str]]:
+def _from_square(
+    grid: Grid, options: FileOptions, doubts: list[str]
+) -> tuple[np.ndarray, list[str], list[str]]:
     """The same for a matrix that is written as one. An axis without names gets an empty list."""
-    head, body = _split(_without_titles(grid.rows), options.get("header"))
+    lines = grid.rows
+    if lines[0].filled == ["% Rows", "Columns"]:  # Weka gives the size, between two comments
+        lines = [row for row in lines[2:] if not row.cells[0].startswith("%")]
+    lines, down = _without_titles(lines, doubts)
+    head, body = _split(lines, options.get("header"))
     if (n := len(body)) > MAX_GRADES:
         raise ValueError(f"The matrix has too many rows; the limit is {MAX_GRADES} grades.")
     sheet = line_up(grid, None, body)
     places = range(min(sheet.places), max(sheet.places) + 1)
     cells = sheet.table.set_axis(list(sheet.places), axis=1).reindex(columns=places, fill_value="")
-    worded = [j for j in places if all(cells[j]) and not any(map(readings, cells[j]))]
-    beside: Any = worded[0] if worded else places[0]
-    rows = list(cells.pop(beside)) if worded or (head and len(places) == n + 1) else []
+    texts = [j for j in places if any(cells[j]) and not any(map(readings, cells[j]))]
+    for j in reversed(texts):  # remarks, unless they are needed as the rows' names
+        if cells.shape[1] > n + all(cells[j]):
+            del cells[j]
+            head = head and Row(head.number, [c for i, c in enumerate(head.cells, 1) if i != j])
+    kept = list(cells.columns)
+    worded = [j for j in texts if j in kept and all(cells[j])]
+    beside: Any = worded[0] if worded else kept[0]
+    rows = list(cells.pop(beside)) if worded or (head and len(kept) == n + 1) else []
     if cells.shape[1] != n or n < 2:
         raise ValueError(
             f"The matrix must be square, with two or more grades, but rows {body[0].number} to "
@@ -122,10 +166,15 @@ def _from_square(grid: Grid, options: FileOptions) -> tuple[np.ndarray, list[str
             "header= (its row number). A row for each pair needs the header truth,answer,value."
         )
     columns = head.filled if head else []
-    if rows and len(columns) == n + 1:
-        corner = columns.pop(places.index(beside))
-        if _role(corner) == "answer" or re.match(r"(?i)(y_)?(pred|decision).*([\\/]| vs)", corner):
-            raise _transposed(f"The corner ({corner!r})")
+    corner = columns.pop(kept.index(beside)) if rows and len(columns) == n + 1 else ""
+    # The columns' title is in the corner too, or by itself above them: ,Doctor / Model,a,b
+    titles = [down] if down else _TWO_TITLES.split(corner, maxsplit=1)
+    for row in lines:
+        if head and row.number == head.number - 1 and not any(row.cells[: kept[0]]):
+            titles += row.filled[:1] if titles[0] else []
+    unclear = len(titles) > 1 and not rows_are_truth(*titles[:2])
+    if unclear or _role(corner) == "answer" or _roles(corner)[:2] == ["answer", "truth"]:
+        doubts.append(listing(titles))
     if head and len(columns) != n:
         raise ValueError(
             f"Row {head.number} should name {n} columns, got {listing(columns)}. If it is not the "
@@ -168,37 +217,41 @@ def _role(cell: str, find: Any = AXIS_TITLE.fullmatch) -> str | None:
     return title and ("answer" if title["answer"] else "truth")
 
 
-def _transposed(what: str) -> ValueError:
-    return ValueError(
-        f"{what} suggests that the rows are predictions, but they must be the truth. If they are "
-        "predictions, transpose the table. Then remove its titles, in the corner too."
-    )
+def _roles(text: str) -> list[str]:
+    return ["answer" if title["answer"] else "truth" for title in AXIS_TITLE.finditer(text)]
 
 
-def _without_titles(rows: list[Row]) -> list[Row]:
-    """Leave out the titles that stand apart from the names, if they put the truth in the rows."""
+def _without_titles(rows: list[Row], doubts: list[str]) -> tuple[list[Row], str]:
+    """Leave out the titles that stand apart from the names, noting any that transposes them.
+
+    Also returns the title beside the rows, if there is one.
+    """
     kept: list[Row] = []
-    for row in rows:
+    down, widest = "", len(rows[-1].filled)
+    for at, row in enumerate(rows):
         cells, first = list(row.cells), row.filled[0]
-        left = cells.index(first)
+        left, titled = cells.index(first), all(map(_role, row.filled))
         transposed = any(map(_SAYS_TRANSPOSED.search, cells))
-        if not all(map(_role, row.filled)):
+        over = kept[-1] if kept and len(kept[-1].filled) > 1 else None
+        alone = over and len(row.filled) == 1 and len(over.filled) == widest == len(rows) - at
+        if over and (titled or alone) and not any(rows[-1].cells[:left]):
+            # Under the header, whose corner then speaks of the columns: Predicted,a,b / Actual
+            transposed |= not rows_are_truth(first, "".join(over.cells[: left + 1]))
+            over.cells[: left + 1] = [""] * (left + 1)
+        elif titled:  # above the header: ,Predicted / ,a,b
+            transposed |= _role(row.filled[-1]) == "truth"
+        else:
             # Beside the names of the rows, in a column of its own: Actual,a,0,1 / ,b,5,0
-            if _role(first) and all(last.cells[left:][:1] in ([""], [first]) for last in rows[-2:]):
+            title = _role(first) or (not readings(first) and len(row.filled) > max(widest, 3))
+            if title and all(last.cells[left:][:1] in ([""], [first]) for last in rows[-2:]):
                 transposed |= _role(first) == "answer"
-                cells[left] = ""
+                down, cells[left] = first, ""
             cells[0] = re.sub(r"^#(?: |$)", "", cells[0])  # as NumPy starts a header
             if any(cells):
                 kept.append(Row(row.number, cells))
-        elif kept and len(kept[-1].filled) > 1 and not any(rows[-1].cells[:left]):
-            # Under the header, whose corner then speaks of the columns: Predicted,a,b / Actual
-            transposed |= _role(first) == "answer"
-            kept[-1].cells[: left + 1] = [""] * (left + 1)
-        else:  # above the header: ,Predicted / ,a,b
-            transposed |= _role(row.filled[-1]) == "truth"
         if transposed:
-            raise _transposed(f"Row {row.number} ({listing(row.filled, 3)})")
-    return kept
+            doubts.append(f"{listing(row.filled, 3)} in row {row.number}")
+    return kept, down
 
 
 def _is_text(row: Row) -> bool:
@@ -219,19 +272,22 @@ def _split(rows: list[Row], header: bool | int | None) -> tuple[Row | None, list
     first, rest = rows[0], rows[1:]
     if header is None:
         names = {key(row.filled[0]) for row in rest}
-        across = {key(cell) for cell in first.filled[-len(rest) :]}
+        ends = first.filled[-len(rest) :], first.filled[1 : len(rows)]  # remarks may follow
+        repeats_names = any(names == set(map(key, cells)) for cells in ends)
         cornered = len(first.filled) < len(rest[0].filled) or not readings(first.filled[0])
         numbered = cornered and len(rest[0].filled) == len(rows)
-        header = _is_text(first) or numbered or (cornered and names == across)
+        header = _is_text(first) or numbered or (cornered and repeats_names)
     return (first, rest) if header else (None, rows)
 
 
-def _without_prefixes(rows: list[str], columns: list[str]) -> tuple[list[str], list[str]]:
+def _without_prefixes(
+    rows: list[str], columns: list[str], doubts: list[str]
+) -> tuple[list[str], list[str]]:
     """The grades in names such as "Actual mild", and in those that R makes up."""
     find = AXIS_TITLE.search if rows and columns else AXIS_TITLE.match
     for names, wrong in ((rows, "answer"), (columns, "truth")):
         if {_role(name, find) for name in names} == {wrong}:
-            raise _transposed(f"The name {names[0]!r}")
+            doubts.append(listing(names, 2))
     if not rows or not columns:
         return rows, columns
     rows, columns = list(map(_grade_in, rows)), list(map(_grade_in, columns))
@@ -246,9 +302,11 @@ def _grade_in(name: str) -> str:
     return re.sub(r"^X(?=\d+$)", "", AXIS_TITLE.sub("", name, 1).strip(" _-"))
 
 
-def _named(values: np.ndarray, rows: list[str], columns: list[str]) -> pd.DataFrame:
+def _named(
+    values: np.ndarray, rows: list[str], columns: list[str], doubts: list[str]
+) -> pd.DataFrame:
     if set(map(key, rows)) != set(map(key, columns)):
-        rows, columns = _without_prefixes(rows, columns)
+        rows, columns = _without_prefixes(rows, columns, doubts)
     rows, columns = rows or columns, columns or rows
     if not rows:
         return pd.DataFrame(values)

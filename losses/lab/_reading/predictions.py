@@ -3,20 +3,22 @@
 import os
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from losses.lab._reading.arguments import spelling
+from losses.lab._reading.arguments import as_pandas, spelling
 from losses.lab._reading.cells import FileOptions, FilePath
 from losses.lab._reading.columns import as_text, listed
-from losses.lab._reading.grades import check_grades, encode_grades, encode_groups, patient_notes
-from losses.lab._reading.probabilities import find_probabilities
+from losses.lab._reading.grades import check_grades, encode_grades, encode_groups
+from losses.lab._reading.groups import Labels, find_copies, find_patients
+from losses.lab._reading.probabilities import choose_columns, may_be_confidence, to_probabilities
 from losses.lab._reading.table import ITEM, Sheet, read_sheet
-from losses.lab._reading.values import is_number, key, listing
+from losses.lab._reading.unpack import one_hot_labels, unpack_probabilities
+from losses.lab._reading.values import MISSING, is_number, key, listing
 
 _LABEL = re.compile(
     r"(?i)(?:(?:y|true|actual|ground|reference|gold)[ _.]?)?"
@@ -32,10 +34,12 @@ class Predictions:
 
     Attributes:
         labels: The true grades, shaped ``(N,)``. Numbers stay as they are, and words are counted
-            from 0, so they suit any function that is also given ``grades``.
+            from 0, so they suit any function that is also given ``grades``. The array carries
+            ``groups`` with it into :func:`review` and :func:`paired_intervals`.
         probs: Probabilities shaped ``(N, C)``, lowest grade first. Each row sums to 1.
         grades: The grades, lowest first.
-        groups: One integer a row, equal for the rows of a group; ``None`` without ``group=``.
+        groups: One integer a row, equal for a patient's rows or for copies of a row; ``None`` if
+            all rows are independent.
     """
 
     labels: np.ndarray
@@ -54,9 +58,11 @@ def read_predictions(
     *,
     grades: Iterable[Any] | None = None,
     target: str | int | None = None,
-    probs: str | int | Sequence[str | int] | None = None,
+    probs: str | int | Sequence[str | int] | Mapping[Any, str | int] | None = None,
+    answer: str | int | None = None,
     id: str | int | tuple[str | int, str | int] | None = None,
     group: str | int | None = None,
+    partial: bool = False,
     logits: bool = False,
     ordered: bool = True,
     **options: Unpack[FileOptions],
@@ -64,7 +70,7 @@ def read_predictions(
     """Read saved probabilities and their labels, for :func:`review` or :func:`score`.
 
     Columns are found by their names. Where that leaves a doubt, the error asks for the argument
-    that settles it. Rows without a label are left out, with a warning.
+    that settles it. A few rows without a label are left out, with a warning.
 
     Args:
         path: A CSV, TSV or xlsx file, or a DataFrame, with a row for each case.
@@ -73,9 +79,13 @@ def read_predictions(
         grades: Every grade, lowest first. Numbers need none.
         target: The column of true grades.
         probs: The columns of probabilities, lowest grade first. For two grades, one column gives
-            the probability of the higher, unless it is named after the lower.
+            the probability of the higher, unless it is named after the lower. A mapping such as
+            ``{"no": "score"}`` gives each column's grade outright.
+        answer: The column of the model's answers, if ``probs`` is its confidence in them.
         id: The column that joins the two tables, or its names in the first and in the second.
-        group: A column of either table. Rows of one group (a patient) are not independent.
+        group: A column of either table. Rows of one group (a patient) are not independent. By
+            default such a column is looked for; ``False`` says that there is none.
+        partial: Use the rows that have a label, however few they are.
         logits: The columns hold logits: take their softmax, or the sigmoid of a single one.
         ordered: If false, the classes need no ``grades`` and are sorted.
         **options: ``sheet``, ``header``, ``delimiter``, ``decimal`` or ``encoding``, needed only
@@ -93,54 +103,140 @@ def read_predictions(
     ):
         labels, target = None, labels
     grades = None if grades is None else check_grades(grades)
-    ids = listed(id)
+    ids, wanted = listed(id), listed(probs.values() if isinstance(probs, Mapping) else probs)
     if labels is None:
-        first = second = _sheet(path, [*listed(probs), *listed(target), *ids[:1]], options)
+        first = second = _sheet(path, [*wanted, *listed(target), *ids[:1]], options)
         on, rows = first.columns(ids[:1], "id"), np.arange(len(first.table))
     else:
-        first = _sheet(path, [*listed(probs), *ids[:1]], options)
+        first = _sheet(path, [*wanted, *ids[:1]], options)
         second = _sheet(labels, [*listed(target), *ids[-1:]], options)
         on = _id_columns(first, second, ids)
-        rows = _join(first, second, on)
-    target = _label_column(second, target, [*on[-1:], group])
+        rows = _join(first, second, on, partial)
+    probs = unpack_probabilities(first, probs)
+    guessed = target is None and labels is None
+    target = _label_column(second, target, [*on[-1:], *listed(group), answer])
 
     # The second table's rows, in the order of the first's and under its row numbers.
     beside = second.table.iloc[rows[rows >= 0]].set_axis(first.table.index[rows >= 0])
-    taken = [*on[:1], group, target if labels is None else None]
-    grades, p, said = find_probabilities(
+    taken = [*on[:1], *listed(group), answer, target if labels is None else None]
+    numbers, grades, lower, stated = choose_columns(
         first, probs, taken, second.table[target], grades, logits, ordered, options
     )
-    y, truth = np.full(len(rows), -1), second.table[target].iloc[rows[rows >= 0]]
-    y[rows >= 0], _ = encode_grades(
-        truth, spelling(truth, grades), name=f"Column {target!r}", blanks=True
-    )
-    if not (kept := y >= 0).any():
-        raise ValueError(f"Column {target!r} is blank for every prediction.")
-    if not kept.all():
-        first.notes.append(
-            f"Rows left out because they have no label ({(~kept).sum():,} in all): "
-            f"{listing(first.table.index[~kept])}."
-        )
+    p, y = to_probabilities(numbers, logits), np.full(len(rows), -1)
+    y[rows >= 0] = _encode(second.table[target].iloc[rows[rows >= 0]], grades, blanks=True)
+    kept = _labelled_rows(first, y, target, partial)
+    y, p = y[kept], p[kept]
     both = pd.concat([first.table[kept], beside[kept[rows >= 0]]], axis=1)
-    repeated = pd.Index([key(name) for name in both.columns]).duplicated()
-    both = both.iloc[:, np.flatnonzero(~repeated)]
-    layout = f"{first.layout}; {said}; labels {target!r}"
+    both = both.iloc[:, np.flatnonzero(~pd.Index(list(map(key, both.columns))).duplicated())]
+    others = both.drop(columns=[target, *numbers.columns], errors="ignore")
+    for name in others.columns[others.dtypes == "O"] if not first.places else []:
+        others[name] = as_text(others[name])  # a DataFrame's cell may hold a list
+
+    layout = f"{first.layout}; {'logits' if logits else 'probabilities'} {listing(numbers.columns)}"
+    if answer is not None:
+        if numbers.shape[1] > 1:
+            raise ValueError("answer= goes with a single column of probs, the confidence in it.")
+        answer = first.column(answer, "answer")
+        p = np.where(_encode(both[answer], grades)[:, None], p, p[:, ::-1])
+        layout += f" of the answer in {answer!r}"
+    elif numbers.shape[1] == 1:
+        if not stated:
+            _refuse_confidence(numbers.columns[0], p[:, 1], y ^ lower, grades, others)
+        p = p[:, ::-1].copy() if lower else p
+        layout += f" of grade {grades[not lower]!r}"
+    if guessed:
+        _refuse_answers_as_truth(target, y, p, grades, others)
+    layout += f"; labels {target!r}"
     layout += f", joined by {listing(dict.fromkeys(on))}" if labels is not None else ""
+
+    groups, by = None, ""
     if group is None:
-        groups = None
-        first.notes += patient_notes(both, lambda: np.arange(len(both)))
-    else:
+        groups, by = find_patients(others, y, p, on[0] if on else None)
+        if groups is None and (groups := find_copies(y, p)) is not None:
+            by = "rows that repeat"
+    elif group is not False:
         group = Sheet(both, places=first.places).column(group, "group")
-        groups, layout = encode_groups(both[group]), f"{layout}; group {group!r}"
+        groups, by = encode_groups(both[group]), repr(group)
+    if groups is not None:
+        groups = pd.factorize(groups)[0]
+        layout += f"; {groups.max() + 1:,} groups, by {by}"
     for note in dict.fromkeys(first.notes + second.notes):
         warnings.warn(note, stacklevel=2)
     numbered = any(is_number(key(grade)) for grade in grades)
-    values = pd.Series(grades).to_numpy()[y[kept]] if numbered else y[kept]
-    return Predictions(values, p[kept], grades, groups, layout)
+    values = (pd.Series(grades).to_numpy()[y] if numbered else y).view(Labels)
+    values.grades, values.groups = grades, False if group is False else groups
+    return Predictions(values, p, grades, groups, layout)
+
+
+def _encode(column: pd.Series, grades: list[Any], blanks: bool = False) -> np.ndarray:
+    name = f"Column {column.name!r}"
+    return encode_grades(column, spelling(column, grades), name=name, blanks=blanks)[0]
+
+
+def _labelled_rows(sheet: Sheet, y: np.ndarray, target: Any, partial: bool) -> np.ndarray:
+    if not (kept := y >= 0).any():
+        raise ValueError(f"Column {target!r} is blank for every prediction.")
+    lost = f"have no label ({(~kept).sum():,} in all): {listing(sheet.table.index[~kept])}."
+    if kept.mean() < 0.5 and not partial:
+        raise ValueError(
+            f"Only {kept.sum():,} of the {len(y):,} predictions would be scored, as most rows "
+            f"{lost} Add their labels or, to score only the others, pass partial=True."
+        )
+    if not kept.all():
+        sheet.notes.append(f"Rows left out because they {lost}")
+    return kept
+
+
+def _other_grades(table: pd.DataFrame, grades: list[Any]) -> list[Any]:
+    """The columns that hold two or more of the grades, by name or by number, and nothing else."""
+    spelt = set(map(key, grades)), set(range(len(grades))), {"false", "true"}
+    few = {name: c.dropna().unique() for name, c in table.items() if c.nunique() <= 4 * len(grades)}
+    found = {name: set(map(key, values)) - (MISSING - spelt[0]) for name, values in few.items()}
+    return [n for n, held in found.items() if len(held) > 1 and any(held <= s for s in spelt)]
+
+
+def _refuse_confidence(
+    name: Any, risks: np.ndarray, y: np.ndarray, grades: list[Any], others: pd.DataFrame
+) -> None:
+    """Some programs save the probability of whichever answer they gave."""
+    if risks.min() < 0.5:
+        return
+    if (answers := _other_grades(others, grades)) or may_be_confidence(risks, y) or len(y) < 20:
+        such_as = f", such as {listing(answers)}" if answers else ""
+        raise ValueError(
+            f"{name!r} is never below a half, so it may be the model's confidence in its own "
+            f"answer. If it is, pass answer= with the column of answers{such_as}. If it is the "
+            f"probability of one grade, say which, as in probs={{{grades[1]!r}: {name!r}}}."
+        )
+
+
+def _refuse_answers_as_truth(
+    name: Any, y: np.ndarray, p: np.ndarray, grades: list[Any], others: pd.DataFrame
+) -> None:
+    """Some programs call their answer "label". It is never wrong, even where they are unsure."""
+    own = p[np.arange(len(y)), y]
+    perfect = (own == p.max(1)).all()
+    if len(grades) == 2 and np.bincount(y, minlength=2).min() >= 5:  # at any threshold
+        perfect |= p[y == 1, 1].min() >= p[y == 0, 1].max()
+    if not perfect or len(y) < 10:
+        return
+    rivals = [n for n in _other_grades(others, grades) if not _is_copy(others[n], y)]
+    if rivals or (1 - p.max(1)).sum() >= 3:
+        such_as = f", such as {listing(rivals)}" if rivals else ""
+        raise ValueError(
+            f"{name!r} follows from the probabilities in every row, so it may be the model's "
+            f"answer and not the truth. Pass target= with the column of true grades{such_as}, or "
+            f"labels= with their file. If the model is never wrong, pass target={name!r}."
+        )
+
+
+def _is_copy(column: pd.Series, y: np.ndarray) -> bool:
+    return bool((pd.factorize(column)[0] == pd.factorize(y)[0]).all())
 
 
 def _sheet(source: Any, names: list[Any], options: FileOptions) -> Sheet:
     """A table in which a pandas index that names the cases has become a column."""
+    source = as_pandas(source)
     if isinstance(source, pd.Series):
         unnamed = source.index.names == [None] and not isinstance(source.index, pd.RangeIndex)
         source = (source.rename_axis("id") if unnamed else source).to_frame("label")
@@ -173,24 +269,30 @@ def _id_columns(first: Sheet, second: Sheet, given: list[Any]) -> list[Any]:
     return found[0]
 
 
-def _join(first: Sheet, second: Sheet, on: list[Any]) -> np.ndarray:
+def _join(first: Sheet, second: Sheet, on: list[Any], partial: bool) -> np.ndarray:
     """For each row of the first table, the position of its row in the second, or -1."""
     ids = []
     for sheet, name, which in zip((first, second), on, ("predictions", "labels"), strict=True):
         column = sheet.table[name]
         ids.append(pd.Index([key(_EXTENSION.sub("", c)) for c in as_text(column)], dtype=object))
-        if (again := ids[-1].duplicated() | (ids[-1] == "")).any():
+        # One label may serve several predictions, as a patient's does.
+        if (again := (ids[-1].duplicated() & (sheet is second)) | (ids[-1] == "")).any():
             raise ValueError(
                 f"In the {which}, {name!r} is blank or repeats in row "
                 f"{listing(column.index[again])} ({listing(column[again], 3)}). Keep one row for "
                 "each case, or pass another id=."
             )
-    if ((rows := ids[1].get_indexer(ids[0])) < 0).all():
+    rows, spare = ids[1].get_indexer(ids[0]), second.table.index[~ids[1].isin(ids[0])]
+    # Either table may hold more cases. Many left over in both are the same cases, spelt otherwise.
+    astray = min((rows < 0).sum(), len(spare)) > max(len(rows) / 10, 2)
+    if (rows < 0).all() or (astray and not partial):
         raise ValueError(
-            f"No {on[0]!r} of the predictions ({listing(ids[0], 3)}) is among those of the labels "
-            f"({listing(ids[1], 3)}). Spell them alike, or pass another id=."
+            f"{(rows >= 0).sum():,} of the {len(rows):,} predictions find their {on[0]!r} among "
+            f"the labels. The others ({listing(ids[0][rows < 0], 3)}) are not like those left "
+            f"there ({listing(ids[1].difference(ids[0], sort=False), 3)}). Spell them alike, or "
+            "pass another id=. To score only those that match, pass partial=True."
         )
-    if len(spare := second.table.index[~ids[1].isin(ids[0])]):
+    if len(spare):
         second.notes.append(
             f"Rows of the labels left out because they have no prediction ({len(spare):,} in "
             f"all): {listing(spare)}."
@@ -202,8 +304,12 @@ def _label_column(sheet: Sheet, given: Any, taken: list[Any]) -> Any:
     """The column given, else the one with a name such as "label", else the only one left."""
     if given is not None:
         return sheet.column(given, "target")
-    free = [name for name in sheet.table.columns if key(name) not in map(key, taken)]
+    skipped = {key(name) for name in taken if name is not None}
+    free = [name for name in sheet.table.columns if key(name) not in skipped]
     found = [name for name in free if _LABEL.fullmatch(str(name))] or free
+    if len(found) > 1 and (labels := one_hot_labels(sheet.table[found])) is not None:
+        sheet.table[name := f"one-hot {found[0]} to {found[-1]}"] = labels
+        return name
     if len(found) != 1:
         raise ValueError(
             f"Pass target= to say which column ({listing(found, 30)}) holds the true grades or, "

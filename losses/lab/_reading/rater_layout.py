@@ -25,14 +25,13 @@ from losses.lab._reading.table import (
 )
 from losses.lab._reading.values import MISSING, is_number, key, listing
 
-_BY_CHANCE = 8  # so many repeated items may differ in one rater's grades in a wide table
 _RATER = re.compile(
     r"(?i)(?:rater|grader|reader|observer|annotator|coder|judge|worker|doctor|pathologist)"
     + NUMBERED
 )
 _GRADE = re.compile(r"(?:grade|rating|label|score|level|class|value|stage|category)s?")
 _DERIVED = re.compile(
-    r"mean|median|mode|average|total|sum|majority|age|sex|eye|site|notes?|comments?"
+    r"mean|median|mode|average|total|sum|majority|consensus|age|sex|eye|site|(?:note|comment|remark)s?"
 )
 
 
@@ -101,11 +100,12 @@ def _is_header(first: Row, body: list[Row], known: set[Hashable]) -> bool:
     return False
 
 
-def long_columns(sheet: Sheet, long: Sequence[str | int] | None) -> list[str] | None:
-    """The item, rater and grade columns, or None if the table is wide."""
+def long_columns(sheet: Sheet, long: Sequence[Any] | None) -> list[str] | None:
+    """The item (one or more), rater and grade columns, or None if the table is wide."""
     table = sheet.table
     if long is not None:
-        if len(set(columns := sheet.columns(listed(long), "long"))) != 3 or len(columns) != 3:
+        columns = sheet.columns([name for part in listed(long) for name in listed(part)], "long")
+        if len(set(columns)) < max(len(columns), 3):
             raise ValueError(f"long must name three columns (item, rater, grade), got {long!r}.")
         return columns
     items, raters, grades = (
@@ -120,27 +120,22 @@ def long_columns(sheet: Sheet, long: Sequence[str | int] | None) -> list[str] | 
     surely, maybe = _long_by_values(sheet) if three else (False, False)
     if surely:
         return list(table.columns)
-    repeats = max((_repeats_by_rater(table, item) for item in items), default=0)
-    doubt = (
-        f"The table may be long, with a row for each rating, but its columns "
-        f"({listing(table.columns)}) do not show which is which. Pass long=(item, rater, grade), "
-        "or raters=[...] if it is wide, with names or numbers counting from 1."
-    )
-    if maybe or (raters and (grades or three or repeats)) or repeats > _BY_CHANCE:
-        raise ValueError(doubt)
-    if repeats:
-        sheet.notes.append(f"{doubt} It is read as wide.")
+    if maybe or (raters and (grades or three)) or any(_meets_raters(table, item) for item in items):
+        raise ValueError(
+            f"The table may be long, with a row for each rating, but its columns "
+            f"({listing(table.columns)}) do not show which is which. Pass long=(item, rater, "
+            "grade), or raters=[...] if it is wide, with names or numbers counting from 1."
+        )
     return None
 
 
-def _repeats_by_rater(table: pd.DataFrame, item: str) -> int:
-    """How many rows repeat an item, provided that a column of raters tells all of them apart.
+def _meets_raters(table: pd.DataFrame, item: str) -> bool:
+    """Whether an item repeats, and another column could be the raters that tell its rows apart.
 
-    ``who`` does in ``case,who,dr,ok / 7,1,0,1 / 7,2,0,1 / 8,1,1,1``.
+    ``who`` could in ``case,who,dr,ok / 7,1,0,1 / 7,2,0,1 / 8,1,1,1``.
     """
-    repeats = table[item].duplicated().sum()
     raters = (name for name in table.columns if not table[name].is_unique)
-    return repeats if repeats and any(not table.duplicated([item, r]).any() for r in raters) else 0
+    return not table[item].is_unique and any(not table.duplicated([item, r]).any() for r in raters)
 
 
 def _long_by_values(sheet: Sheet) -> tuple[bool, bool]:
@@ -202,15 +197,11 @@ def rater_columns(sheet: Sheet, known: set[Hashable], reference: Any) -> list[st
                 )
             chosen.remove(name)
             columns_with.subtract(values[name])
-        elif counting and name == table.columns[0]:  # either reading fits: 1,1,1 / 2,3,3 / 3,2,3
-            either = doubt(name, "could be case numbers or a rater's grades")
-            if own or not sheet.headed or n > 3:
-                raise ValueError(either)
-            if n == 3:
-                sheet.notes.append(f"{either} It is read as a rater's.")
+        # Either reading fits: 1,1,1 / 2,3,3 / 3,2,3
+        elif counting and name == table.columns[0] and (own or not sheet.headed or n > 2):
+            raise ValueError(doubt(name, "could be case numbers or a rater's grades"))
     if sheet.headed and "column 1" in chosen:  # ,A,B / 0,1,1 / 1,2,2 / 0,1,2
-        saved = doubt("column 1", "has no name, so it may be a saved index")
-        sheet.notes.append(f"{saved} It is read as a rater's.")
+        raise ValueError(doubt("column 1", "has no name, so it may be a saved index"))
     # Its values or its name are not a rater's: A,B,age / 1,2,50 / 2,2,61
     foreign = []
     for name in chosen:

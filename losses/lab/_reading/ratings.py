@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from losses.lab._reading.arguments import as_pandas
 from losses.lab._reading.cells import FileOptions, FilePath, read_cells
 from losses.lab._reading.columns import as_text, listed
 from losses.lab._reading.grades import check_grades, encode_grades, encode_groups
@@ -57,7 +58,8 @@ def read_ratings(
     grades: Iterable[Any] | None = None,
     reference: str | int | None = None,
     raters: Sequence[str | int] | None = None,
-    long: Sequence[str | int] | None = None,
+    long: Sequence[str | int | Sequence[str | int]] | None = None,
+    repeats: bool = False,
     ordered: bool = True,
     **options: Unpack[FileOptions],
 ) -> Ratings:
@@ -75,6 +77,8 @@ def read_ratings(
             one, every ordered pair of different raters is counted and the counts are symmetric.
         raters: The columns of a wide table that hold grades, if others do not.
         long: The item, rater and grade columns of a long table, if their names do not show it.
+            The item may take several, as in ``(["patient", "eye"], "rater", "grade")``.
+        repeats: In a long table, a rater who has several rows for one item read it again.
         ordered: If false, the classes need no ``grades`` and are sorted.
         **options: ``sheet``, ``header``, ``delimiter`` or ``encoding``, needed only when an error
             asks for one.
@@ -90,13 +94,14 @@ def read_ratings(
     """
     if raters is not None and long is not None:
         raise ValueError("Pass raters= for a wide table or long= for a long one, not both.")
+    path = as_pandas(path)
     if grades is None and isinstance(path, pd.DataFrame):
         grades = next((t.categories for t in path.dtypes if getattr(t, "ordered", False)), None)
     grades = None if grades is None else check_grades(grades)
     known = {key(grade) for grade in grades or []}
     sheet, written = _read(path, known, options)
-    if raters is None and (columns := long_columns(sheet, long)):
-        given, names, items = _from_long(sheet, written, *columns)
+    if columns := long_columns(sheet, long) if raters is None else None:
+        given, names, items = _from_long(sheet, written, columns, repeats)
     else:
         if reference is not None and key(reference) != "majority":
             reference = sheet.column(reference, "reference")
@@ -104,9 +109,12 @@ def read_ratings(
     labels, grades = encode_grades(
         given["grade"], grades, name="The rater table", blanks=True, ordered=ordered
     )
-    if not isinstance(path, pd.DataFrame) and items.astype(str).str.fullmatch(r"0|[1-9]\d*").all():
+    from_file = not isinstance(path, pd.DataFrame)
+    if from_file and items.to_flat_index().map(str).str.fullmatch(r"0|[1-9]\d*").all():
         items = items.map(int)
     given = given.assign(grade=labels)[labels >= 0]
+    if raters is None and not columns:
+        _refuse_strangers(labels, names)
     counts, votes = _count(sheet, given, (len(items), len(grades)), names, reference)
     voted = pd.DataFrame(votes, items, grades)[votes.any(1)]
     for note in sheet.notes:
@@ -152,24 +160,49 @@ def _from_wide(
 
 
 def _from_long(
-    sheet: Sheet, written: pd.DataFrame, item: str, rater: str, grade: str
+    sheet: Sheet, written: pd.DataFrame, columns: list[str], repeats: bool
 ) -> tuple[pd.DataFrame, list[str], pd.Index]:
     """The same for a table that already has a row for each rating."""
-    table = sheet.table
-    sheet.layout += f"; long: item {item!r}, rater {rater!r}, grade {grade!r}"
-    items = encode_groups(table[item], name=f"The item ({item!r})")
+    table, (*item, rater, grade) = sheet.table, columns
+    sheet.layout += f"; long: item {listing(item)}, rater {rater!r}, grade {grade!r}"
+    parts = pd.DataFrame({n: encode_groups(table[n], name=f"The item ({n!r})") for n in item})
+    items = parts.groupby(item, sort=False).ngroup().to_numpy()
     # NA can be somebody's initials, so only a blank is a missing rater.
     initials = table[rater].replace("(?i)^na$", "N A", regex=True)
     who = encode_groups(initials, name=f"The rater ({rater!r})")
     given = pd.DataFrame({"item": items, "rater": who, "grade": table[grade]})
-    if (again := given.duplicated(["item", "rater"])).any() and table.shape[1] > 3:
-        sheet.notes.append(
-            f"A rater grades the same {item!r} again in row {listing(table.index[again])}. These "
-            "count as repeat readings. If they are different items, such as two eyes, give each "
-            "its own name in one column, and pass that column first in long=."
-        )
+    if (again := given.duplicated(["item", "rater"])).any() and not repeats:
+        # A few repeats are ordinary, unless a column such as "eye" accounts for them.
+        sides = [n for n, c in table.drop(columns=columns).items() if 1 < c.nunique() <= 10]
+        sides = [n for n in sides if table.duplicated([*item, rater, n]).sum() < again.sum() / 2]
+        if sides or again.sum() > max(len(table) / 10, 1):
+            apart = [*item, *sides[:1]] if sides else [*item, "that column"]
+            raise ValueError(
+                f"A rater grades the same {listing(item)} again in row "
+                f"{listing(table.index[again])}. If those are different items, such as two eyes, "
+                f"add the column that tells them apart: long={(apart, rater, grade)}. If they are "
+                "repeat readings, pass repeats=True."
+            )
     names = [str(name) for name in table[rater][~given["rater"].duplicated()]]
-    return given, names, pd.Index(written[item][~given["item"].duplicated().to_numpy()])
+    return given, names, written[~given["item"].duplicated().to_numpy()].set_index(item).index
+
+
+def _refuse_strangers(labels: np.ndarray, names: list[str]) -> None:
+    """Refuse a column, such as image quality, that looks like grades but follows no rater."""
+    if len(names) < 3 or len(labels) < 20 * len(names):
+        return
+    wide = pd.DataFrame(np.where(labels < 0, np.nan, labels).reshape(-1, len(names)))
+    others = (-wide).add(wide.sum(axis=1), axis=0).div(wide.count(axis=1) - 1, axis=0)
+    usable = (others.count() >= 20) & (wide.where(others.notna()).std() > 0) & (others.std() > 0)
+    r = wide.loc[:, usable].corrwith(others, drop=True)
+    for j in r.index[r + 2 / np.sqrt(others.count()[usable]) < r.median() / 2][
+        :1
+    ]:  # 2 standard errors
+        raise ValueError(
+            f"{names[j]!r} hardly agrees with the other columns (correlation {r[j]:.2f}, where "
+            f"{r.median():.2f} is usual), so it may not be a rater. Pass raters=[...] with the "
+            "columns that hold grades, with it or without."
+        )
 
 
 def _count(

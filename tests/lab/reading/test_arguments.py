@@ -35,6 +35,64 @@ def test_numbered_columns_name_the_grades():
     np.testing.assert_allclose(cases.probs, PROBS)
 
 
+class Frame:
+    """What polars and Arrow have in common: named columns, and no index."""
+
+    columns = ()
+
+    def __init__(self, table):
+        self.table, self.columns = table, list(table)
+
+    def __getitem__(self, name):
+        return self.table[name].tolist()
+
+
+def test_a_frame_of_another_library_is_matched_by_name():
+    probs = Frame(pd.DataFrame(PROBS, columns=WORDS).iloc[:, ::-1])
+    labels = NAMED.set_axis([2, 0, 3, 1])  # a shuffled index, which the frame cannot contradict
+    costs = Frame(pd.DataFrame(M, columns=WORDS).iloc[::-1, ::-1])
+    cases = settle_cases(labels, probs, costs, grades=WORDS)
+    np.testing.assert_allclose(cases.probs, PROBS)
+    np.testing.assert_equal(cases.costs, M)
+
+
+def test_a_name_may_hold_its_grades_number():
+    probs = pd.DataFrame(PROBS[:, ::-1], columns=["3 stars", "2 stars", "1 star"])
+    cases = settle_cases([1, 2, 3, 2], probs)
+    assert (cases.grades, cases.labels.tolist()) == ([1, 2, 3], LABELS)
+    np.testing.assert_allclose(cases.probs, PROBS)
+
+
+def test_columns_that_name_no_grade_are_refused():
+    probs = pd.DataFrame(PROBS, columns=WORDS).iloc[:, ::-1]
+    with pytest.raises(ValueError, match=r"probs\[columns\].to_numpy\(\).*grades=columns"):
+        settle_cases(LABELS, probs)
+    np.testing.assert_allclose(settle_cases(LABELS, probs[WORDS].to_numpy()).probs, PROBS)
+    np.testing.assert_allclose(settle_cases(LABELS, probs, grades=WORDS).probs, PROBS)
+
+
+def test_a_crosstab_gives_no_order_to_the_grades():
+    costs = pd.DataFrame(M, pd.Index(WORDS, name="truth"), pd.Index(WORDS, name="answer"))
+    with pytest.raises(ValueError, match=r"by alphabet.*grades="):
+        settle_cases(LABELS, PROBS, costs.sort_index())
+    np.testing.assert_equal(settle_cases(LABELS, PROBS, costs.sort_index(), grades=WORDS).costs, M)
+
+
+def test_confidence_in_the_answer_is_not_taken_for_a_risk():
+    risks = np.linspace(0.02, 0.98, 40)
+    answers, labels, sure = (risks > 0.5).astype(int), risks > 0.6, np.maximum(risks, 1 - risks)
+    with pytest.raises(ValueError, match="confidence in its own answer") as error:
+        settle_cases(labels, sure)
+    lines = re.findall(r"pass (numpy.*?\))\.", str(error.value))
+    for line, meant in zip(lines, (risks, sure), strict=True):
+        probs = eval(line, {"numpy": np, "answers": answers, "probs": sure})
+        np.testing.assert_allclose(settle_cases(labels, probs).probs[:, 1], meant)
+
+
+def test_boolean_labels_give_boolean_grades():
+    assert repr(settle_cases([True, False], [0.75, 0.5]).grades) == "[False, True]"
+
+
 def test_an_ordered_categorical_needs_no_grades():
     cases = settle_cases(NAMED.astype(pd.CategoricalDtype(WORDS, ordered=True)), PROBS)
     assert (cases.grades, cases.labels.tolist()) == (WORDS, LABELS)
@@ -68,6 +126,10 @@ def test_rounded_probabilities_sum_to_one():
     rounded = [[0.33, 0.33, 0.33], [0.34, 0.33, 0.34]]
     for probs in (rounded, torch.tensor(rounded).softmax(1).bfloat16()):
         np.testing.assert_allclose(settle_cases([0, 1], probs).probs.sum(1), 1)
+
+
+def test_a_hair_over_one_is_rounding():
+    assert settle_cases([0, 1], [0, 1 + 2**-52]).probs.tolist() == [[1, 0], [0, 1]]
 
 
 def test_a_matrix_for_each_case():

@@ -86,7 +86,7 @@ def test_a_matrix_is_aligned_by_name_where_it_has_names(tmp_path):
     assert align_matrix(numbered, [2, 1, 0]).tolist() == backwards
     for bare in (M, torch.tensor(M), pd.DataFrame(M)):
         assert align_matrix(bare, [2, 1, 0]).tolist() == M
-    with pytest.raises(ValueError, match="M is for the grades 'none'"):
+    with pytest.raises(ValueError, match=r"M is labelled \['none'"):
         align_matrix(pd.DataFrame(M, WORDS, WORDS), [0, 1, 2])
     with pytest.raises(ValueError, match="2 by 2"):
         align_matrix(M, [0, 1])
@@ -119,22 +119,51 @@ def test_titles_and_prefixes_are_not_grades(tmp_path, content, names):
 
 
 @pytest.mark.parametrize(
-    "content",
+    "top",
     [
-        ",Actual,\nPredicted,a,b\na,0,5\nb,1,0",
+        ",Actual,\nPredicted,a,b",
+        ",Actual a,Actual b",
+        "y_pred,a,b",
+        "true,a,b\npred,,",
+        "Columns are the truth\n,a,b",
+        "Predicted (rows) vs actual (columns)\n,a,b",
+        "Predicted severity \\ True severity,a,b",
+        "Rows are predictions\n,a,b",
+        "Rows: nurse; columns: doctor\n,a,b",
+        "response\\truth,a,b",
+        "Forecast\\Observed,a,b",
+        "Answer-Truth,a,b",
+        "nurse / doctor,a,b",
+        ",Doctor,\nNurse,a,b",
+        "Doctor,a,b\nNurse,,",
+        ",,Doctor,\n,,a,b\nNurse,a,0,5\n,b,1,0",
         ",,Reference,\n,,a,b\nPrediction,a,0,5\n,b,1,0",
-        ",Actual a,Actual b\nPredicted a,0,5\nPredicted b,1,0",
-        "y_pred,0,1\n0,0,5\n1,1,0",
-        "true,0,1\npred,,\n0,0,5\n1,1,0",
-        "Columns are the truth\n,a,b\na,0,5\nb,1,0",
-        "Predicted (rows) vs actual (columns)\n,a,b\na,0,5\nb,1,0",
-        "Predicted severity \\ True severity,a,b\na,0,5\nb,1,0",
-        "Rows are predictions\n,a,b\na,0,5\nb,1,0",
     ],
 )
-def test_rows_of_predictions_are_refused(tmp_path, content):
-    with pytest.raises(ValueError, match="transpose"):
-        lab.read_matrix(save(tmp_path, content))
+def test_titles_that_do_not_put_the_truth_in_the_rows_are_asked_about(tmp_path, top):
+    path = save(tmp_path, top if top.endswith("0") else top + "\na,0,5\nb,1,0")
+    with pytest.raises(ValueError, match=r'rows="truth".*rows="predictions"'):
+        lab.read_matrix(path)
+    assert lab.read_matrix(path, rows="truth").loc["a", "b"] == 5
+    assert lab.read_matrix(path, rows="predictions").loc["a", "b"] == 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "truth\\grader,0,1\n0,0,1\n1,8,0",
+        "doctor / predicted,0,1\n0,0,1\n1,8,0",
+        "Costs of 2024\ncost,0,1\n0,0,1\n1,8,0",
+        "truth,0,1,remarks\n0,0,1,a needless visit\n1,8,0,a miss",
+        "truth,0,1,remarks\n0,0,1,\n1,8,0,a miss",
+        "truth,meaning,a,b\na,sound,0,1\nb,faulty,8,0",
+        "truth,estimate,cost\nsound,faulty,1\nfaulty,sound,8",
+        "cost,estimate,truth,remarks\n8,0,1,a miss\n1,1,0,",
+        "% Rows\tColumns\n2\t2\n% Matrix elements\n0.0\t1.0\t\n8.0\t0.0\t",
+    ],
+)
+def test_other_ways_of_writing_costs(tmp_path, content):
+    assert lab.read_matrix(save(tmp_path, content)).to_numpy().tolist() == [[0, 1], [8, 0]]
 
 
 @pytest.mark.parametrize("corner", ["", "Cost of decision"])
@@ -191,10 +220,15 @@ def test_a_row_for_each_pair_gives_the_same_matrix(tmp_path, form):
         lab.read_matrix(save(tmp_path, FORMS[form](rows[:-1])))
 
 
-def test_pairs_under_other_names_need_the_header_that_the_error_gives(tmp_path):
+def test_pairs_under_other_names_are_asked_about(tmp_path):
     pairs = "\na,a,40\nb,a,3\na,b,5\nb,b,12"
+    path = save(tmp_path, "Var1,Var2,Freq" + pairs)
+    with pytest.raises(ValueError, match=r'first column of grades.*rows="truth"'):
+        lab.read_matrix(path)
+    assert lab.read_matrix(path, rows="truth").to_numpy().tolist() == COUNTS
+    assert lab.read_matrix(path, rows="predictions").to_numpy().T.tolist() == COUNTS
     with pytest.raises(ValueError, match="must be square") as error:
-        lab.read_matrix(save(tmp_path, "Var1,Var2,Freq" + pairs))
+        lab.read_matrix(save(tmp_path, "x,y,z" + pairs))
     header = str(error.value).split()[-1].rstrip(".")
     assert lab.read_matrix(save(tmp_path, header + pairs)).to_numpy().tolist() == COUNTS
 

@@ -1,6 +1,9 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from losses import lab
 from tests.lab.saved import FORMS, as_text, save
@@ -156,8 +159,6 @@ def test_rows_without_a_partner_are_left_out_with_a_warning():
 def test_a_patient_column_in_either_table_can_be_the_group():
     saved = frame(["p0", "p1", "p2"], id=IDS).drop(columns="label")
     truth = pd.DataFrame({"id": IDS, "dr": Y, "patient": [5, 5, 6, 7]})[::-1]
-    with pytest.warns(UserWarning, match="group='patient'"):
-        assert lab.read_predictions(saved, truth, target="dr").groups is None
     assert lab.read_predictions(saved, truth, group="patient").groups.tolist() == [0, 0, 1, 2]
 
 
@@ -228,11 +229,122 @@ def test_a_name_may_spell_its_grade_in_another_way(names, grades):
     assert_right(lab.read_predictions(table, grades=grades), [0, 1], [[0.9, 0.1], [0.3, 0.7]])
 
 
-def test_names_that_fit_no_grade_get_a_warning():
+def test_names_that_fit_no_grade_need_probs():
     table = frame(["low", "mid", "high"])
-    with pytest.warns(UserWarning, match=r"probs=.*left to right"):
+    with pytest.raises(ValueError, match=r"do not name the grades.*probs="):
         lab.read_predictions(table)
     assert_right(lab.read_predictions(table, probs=["low", "mid", "high"]))
+    assert_right(lab.read_predictions(table, probs={2: "high", 0: "low", 1: "mid"}))
+
+
+def test_a_name_may_hold_its_grades_number():
+    found = lab.read_predictions(frame(["1 star", "2 stars", "3 stars"], [1, 2, 3]))
+    assert_right(found, [1, 2, 3, 2])
+
+
+def test_a_mapping_outweighs_the_names():
+    table = pd.DataFrame({"label": ["no", "yes"], "p_yes": [0.9, 0.3]})
+    found = lab.read_predictions(table, grades=["no", "yes"], probs={"no": "p_yes"})
+    assert_right(found, [0, 1], [[0.9, 0.1], [0.3, 0.7]])
+
+
+RISK = np.linspace(0.02, 0.98, 60)
+ILL = (np.random.default_rng(0).random(60) < RISK).astype(int)
+BOTH = np.column_stack([1 - RISK, RISK])
+
+
+@pytest.mark.parametrize("threshold", [0.5, 0.3])
+@pytest.mark.parametrize("truth", [{"left": ILL}, {}])
+def test_the_models_answer_is_not_taken_for_the_truth(threshold, truth):
+    answers = (threshold < RISK).astype(int)
+    table = pd.DataFrame({**truth, "Label": answers, "Score_0": 1 - RISK, "Score_1": RISK})
+    with pytest.raises(ValueError, match=r"model's answer.*target='Label'"):
+        lab.read_predictions(table)
+    assert_right(lab.read_predictions(table, target="Label"), answers.tolist(), BOTH)
+    if truth:
+        assert_right(lab.read_predictions(table, target="left"), ILL.tolist(), BOTH)
+
+
+def test_a_model_that_is_sure_and_always_right_is_ordinary():
+    table = pd.DataFrame({"label": ILL, "pred": ILL, "risk": 0.01 + 0.98 * ILL})
+    assert lab.read_predictions(table).labels.tolist() == ILL.tolist()
+
+
+@pytest.mark.parametrize("probs", [None, "score"])
+def test_confidence_in_the_answer_is_not_taken_for_a_risk(probs):
+    table = pd.DataFrame({"target": ILL, "said": BOTH.argmax(1), "score": BOTH.max(1)})
+    with pytest.raises(ValueError, match=r"answer=.*'said'.*probs=\{1: 'score'\}"):
+        lab.read_predictions(table, probs=probs)
+    assert_right(lab.read_predictions(table, probs=probs, answer="said"), ILL.tolist(), BOTH)
+    found = lab.read_predictions(table, probs={1: "score"})
+    np.testing.assert_allclose(found.probs[:, 1], table["score"])
+
+
+def test_a_risk_is_not_taken_for_a_logit():
+    table = pd.DataFrame({"label": ILL, "prob": RISK})
+    with pytest.raises(ValueError, match=r"Leave out logits=True.*'logit'"):
+        lab.read_predictions(table, logits=True)
+    found = lab.read_predictions(table.rename(columns={"prob": "logit"}), logits=True)
+    np.testing.assert_allclose(found.probs[:, 1], 1 / (1 + np.exp(-RISK)))
+
+
+def test_a_hair_over_one_is_rounding(tmp_path):
+    found = lab.read_predictions(save(tmp_path, "label,prob\n0,0.25\n1,1.00001"))
+    assert_right(found, [0, 1], [[0.75, 0.25], [0, 1]])
+
+
+@pytest.mark.parametrize("columns", [1 - P.cumsum(1)[:, :2], P.cumsum(1)[:, :2], 0.6 * P])
+def test_columns_that_do_not_sum_to_one_get_the_line_that_converts_them(columns):
+    table = pd.DataFrame(columns).add_prefix("above_").assign(label=Y)
+    for read in (lambda: lab.read_predictions(table), lambda: lab.score(Y, columns, grades=WORDS)):
+        with pytest.raises(ValueError, match="If the columns p") as error:
+            read()
+        line = re.search(r", (-?numpy.*\)|p / .*\)) gives", str(error.value))[1]
+        np.testing.assert_allclose(eval(line, {"numpy": np, "p": columns}), P)
+
+
+@pytest.mark.parametrize("cell", [list, np.array, tuple, torch.tensor])
+def test_a_cell_may_hold_all_of_a_rows_probabilities(tmp_path, cell):
+    boxes = [[0.5, 0.25, 0.5, 0.75]] * 4
+    table = pd.DataFrame({"label": Y, "scores": [cell(row) for row in P.tolist()], "box": boxes})
+    assert_right(lab.read_predictions(table))
+    assert_right(lab.read_predictions(save(tmp_path, table.to_csv(index=False)), probs="scores"))
+
+
+def test_wekas_predictions(tmp_path):
+    content = """inst#,actual,predicted,error,distribution,,
+        1,2:none,2:none,,0.2,*0.7,0.1
+        2,1:mild,1:mild,,*0.6,0.25,0.15
+        3,3:severe,3:severe,,0.3,0.05,*0.65
+        4,1:mild,2:none,+,0.45,*0.5,0.05"""
+    assert_right(lab.read_predictions(save(tmp_path, content), grades=WORDS))
+
+
+def test_the_truth_may_have_a_column_for_each_class():
+    truth = pd.DataFrame(np.eye(3)[Y], columns=WORDS).assign(image=IDS).iloc[::-1, ::-1]
+    saved = frame(WORDS, image=IDS).drop(columns="label")
+    assert_right(lab.read_predictions(saved, truth, grades=WORDS))
+
+
+@pytest.mark.parametrize(
+    "ids", [range(10), [*range(10), *range(100, 150)], [*range(40), *range(100, 120)]]
+)
+def test_a_join_that_loses_many_rows_is_refused(ids):
+    saved = pd.DataFrame({"id": range(60), "risk": RISK})
+    truth = pd.DataFrame({"id": ids, "label": ILL[: len(ids)]})
+    with pytest.raises(ValueError, match="partial=True"):
+        lab.read_predictions(saved, truth)
+    with pytest.warns(UserWarning, match="left out"):
+        found = lab.read_predictions(saved, truth, partial=True)
+    n = sum(i < 60 for i in ids)
+    assert_right(found, ILL[:n].tolist(), BOTH[:n])
+
+
+def test_the_labels_may_cover_many_more_cases():
+    saved = pd.DataFrame({"id": range(5), "risk": RISK[:5]})
+    with pytest.warns(UserWarning, match="no prediction"):
+        found = lab.read_predictions(saved, pd.DataFrame({"id": range(60), "label": ILL}))
+    assert_right(found, ILL[:5].tolist(), BOTH[:5])
 
 
 def test_an_unclear_join_asks_for_id():
@@ -259,7 +371,7 @@ def test_ids_that_cannot_be_joined(ids, message):
         ("label,p0,p1\n0,.9,.1\n1,.2,.8\n1,x,.9", {"probs": [2, 3]}, "Row 4, column 'p0'"),
         ("label,score\n0,.9\n1,.8", {}, "probs="),
         ("label,confidence\n0,.4\n1,.8", {}, "probs="),
-        ("label,p1\n1,.4\n2,.8", {}, "column for each grade"),
+        ("label,p1\n1,.4\n2,.8", {}, "each grade a column"),
         ("label,p\ncat,.4\nowl,.8", {"ordered": False}, "grades=, its class last"),
         ("label,p\n0,.4\n1,.8\n2,.9", {"probs": "p"}, "There are 3 grades"),
         ("label,p0,p1\n0,.9,.1\n1,.2,.8\n-1,.5,.5", {}, r"3 grades \(-1, 0, 1\)"),

@@ -1,4 +1,6 @@
+import re
 import tracemalloc
+from ast import literal_eval
 from itertools import permutations
 from pathlib import Path
 
@@ -180,18 +182,39 @@ def test_items_that_meet_each_rater_once_are_asked_about(arrange):
 
 
 @pytest.mark.parametrize(
-    ("corner", "cases", "note", "counted"),
-    [
-        ("patient", [1, 2, 3, 3, 4, 5, 6], "may be long", [1, 2, 3]),
-        ("", [0, 1, 2, 0, 1, 2, 0], "saved index", [0, 1, 2, 3]),
-    ],
+    ("corner", "cases", "message"),
+    [("patient", [1, 2, 3, 3, 4, 5, 6], "may be long"), ("", [0, 1, 2, 0, 1, 2, 0], "saved index")],
 )
-def test_a_doubtful_first_column_gets_a_note(tmp_path, corner, cases, note, counted):
+def test_a_doubtful_first_column_is_asked_about(tmp_path, corner, cases, message):
     labels = np.column_stack([cases, LABELS.clip(0)])
     path = save(tmp_path, as_text([[corner, *RATERS[:3]], *labels]))
-    with pytest.warns(UserWarning, match=f"{note}.*raters="):
-        assert lab.read_ratings(path).counts.tolist() == pairs(labels[:, counted], 3)
+    with pytest.raises(ValueError, match=f"{message}.*raters="):
+        lab.read_ratings(path)
     assert lab.read_ratings(path, raters=RATERS[:3]).counts.tolist() == pairs(labels[:, 1:], 3)
+
+
+def test_a_column_that_follows_no_rater_is_asked_about():
+    rng = np.random.default_rng(0)
+    labels = (rng.integers(3, size=(200, 1)) + rng.choice([-1, 0, 0, 0, 1], (200, 3))).clip(0, 2)
+    table = pd.DataFrame(labels, columns=RATERS[:3]).assign(quality=rng.integers(3, size=200))
+    with pytest.raises(ValueError, match=r"'quality' hardly agrees.*raters="):
+        lab.read_ratings(table)
+    assert lab.read_ratings(table, raters=RATERS[:3]).counts.tolist() == pairs(labels, 3)
+
+
+@pytest.mark.parametrize("with_two_eyes", [1, 20])
+def test_two_eyes_are_not_taken_for_repeat_readings(tmp_path, with_two_eyes):
+    eyes = [(i, "L", i % 3) for i in range(20)] + [(i, "R", 2) for i in range(with_two_eyes)]
+    rows = [[i, eye, rater, grade] for i, eye, grade in eyes for rater in "AB"]
+    path = save(tmp_path, as_text([["patient", "eye", "rater", "grade"], *rows]))
+    with pytest.raises(ValueError, match="repeats=True") as error:
+        lab.read_ratings(path)
+    ratings = lab.read_ratings(
+        path, long=literal_eval(re.search(r"long=(.*\))", str(error.value))[1])
+    )
+    assert ratings.counts.tolist() == np.diag([14, 14, 12 + 2 * with_two_eyes]).tolist()
+    assert ratings.votes.loc[("0", "R")].tolist() == [0, 0, 2]
+    assert lab.read_ratings(path, repeats=True).n_items == 20
 
 
 def test_a_header_that_names_the_raters_outweighs_their_disagreement(tmp_path):

@@ -1,0 +1,101 @@
+"""How often do the checks on predictions, costs and ratings fire on honest inputs?
+
+``book/reference/files.md`` states the rates. Run it with ``make bench OF=readers``.
+"""
+
+import warnings
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+import losses
+from losses import lab
+from losses.lab._reading.arguments import grades_and_costs
+from tests.atlas.tables import TABLES
+
+RUNS = 1000
+
+
+def read(table, **arguments):
+    try:
+        found = lab.read_predictions(table, **arguments)
+    except ValueError as error:
+        return f"refused: {str(error)[:70]}"
+    return (
+        "read" if found.groups is None else f"grouped by {repr(found).partition('groups, by ')[2]}"
+    )
+
+
+def simulated(rng):
+    """Independent cases, from a model that is weak or strong, too sure or not sure enough."""
+    n, classes = rng.choice([50, 200, 1000, 3000]), rng.choice([2, 2, 3, 5, 12])
+    logits = rng.choice([0.5, 1.5, 4]) * rng.normal(size=(n, classes))
+    logits -= rng.choice([0, 3]) * np.linspace(0, 1, classes)
+    labels = (logits + rng.gumbel(size=logits.shape)).argmax(1)
+    probs = softmax(logits / rng.choice([0.5, 1, 2]), 1).round(rng.choice([2, 4, 12]))
+    table = pd.DataFrame(probs).add_prefix("p")
+    if classes == 2 and rng.random() < 0.5:
+        table = table[["p1"]].set_axis(["risk"], axis=1)
+    return table.assign(
+        label=labels,
+        pred=probs.argmax(1),
+        age=rng.integers(30, 70, n) + 3 * labels,
+        site=rng.integers(25, size=n),
+        visits=rng.poisson(1 + labels),
+        percent=(100 * probs.max(1)).round(),
+    )
+
+
+def real():
+    """Three models' predictions for each of the atlas's tables, beside all of its features."""
+    for name, entry in TABLES.items():
+        features, labels = entry.read()
+        x = pd.get_dummies(features).rename(columns=str).astype(float).fillna(0)
+        y = pd.factorize(labels, sort=True)[0]
+        train, test = (rows[:3000] for rows in train_test_split(range(len(y)), random_state=0))
+        for model in (
+            make_pipeline(StandardScaler(), LogisticRegression()),
+            DecisionTreeClassifier(min_samples_leaf=10, random_state=0),
+            RandomForestClassifier(20, random_state=0),
+        ):
+            probs = model.fit(x.iloc[train], y[train]).predict_proba(x.iloc[test])
+            columns = [f"model_{grade}" for grade in model.classes_]
+            table = features.iloc[test].add_prefix("x ").assign(label=y[test])
+            table[columns] = probs
+            outcome = read(table, probs=columns)
+            yield outcome if outcome == "read" else f"{name}: {outcome}"
+
+
+def raters(rng):
+    """Raters of unequal skill, and the matrix of costs that their counts give."""
+    n, grades, count = rng.choice([30, 100, 1000]), rng.integers(2, 6), rng.integers(3, 9)
+    seen = rng.normal(size=(n, 1)) + rng.uniform(0.2, 1.2, count) * rng.normal(size=(n, count))
+    votes = np.digitize(seen, np.linspace(-0.5, 1.2, grades - 1))
+    table = pd.DataFrame(votes).add_prefix("r").mask(rng.random(votes.shape) < 0.1)
+    try:
+        ratings = lab.read_ratings(table, grades=range(grades))
+        grades_and_costs(None, losses.observer_cost_matrix(ratings.counts + 1, normalize=True))
+    except ValueError as error:
+        return f"refused: {str(error)[:70]}"
+    return "read"
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    rng = np.random.default_rng(0)
+    for title, outcomes in {
+        "Simulated predictions": (read(simulated(rng)) for _ in range(RUNS)),
+        "Predictions for the atlas's tables": real(),
+        "Simulated raters": (raters(rng) for _ in range(RUNS)),
+    }.items():
+        print(title)
+        for outcome, count in Counter(outcomes).most_common():
+            print(f"{count:6,}  {outcome}")
