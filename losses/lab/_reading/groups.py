@@ -67,13 +67,14 @@ def find_patients(
         if name == joined_by or named_as_patients(name, column):
             return groups, repr(name)
     found, said = np.arange(len(labels)), ""
-    wrong = (probs.argmax(1) != labels).astype(int)
+    wrong, most = (probs.argmax(1) != labels).astype(int), len(labels) / 5
     # From the smallest groups up: an eye's photographs, then a patient's eyes. Each step looks at
     # one row of each group so far, or age would pass for a patient.
     for name, _, groups in reversed(candidates):
         _, first, inverse = np.unique(found, return_index=True, return_inverse=True)
         nested = (groups[first][inverse] == groups).all()
-        if not nested or groups.max() < 2 * probs.shape[1]:  # so few values may be the answers
+        # A column of answers has few values, and a count that is mostly 0 has one huge group.
+        if not nested or groups.max() < 2 * probs.shape[1] or np.bincount(groups).max() > most:
             continue
         if max(_likeness(groups[first], each[first]) for each in (labels, wrong)) >= _ALIKE:
             found, said = groups, repr(name) if name in table else name
@@ -105,9 +106,13 @@ def find_copies(labels: np.ndarray, probs: np.ndarray) -> np.ndarray | None:
     if rows["probs"].is_unique:
         return None
     equal = rows.groupby(["confidence", "probs"]).ngroup().to_numpy()
-    if _likeness(equal, (probs.argmax(1) != labels).astype(int)) < _ALIKE:
+    wrong = probs.argmax(1) != labels
+    if _likeness(equal, wrong.astype(int)) < _ALIKE:
         return None
-    return pd.factorize(equal * probs.shape[1] + labels)[0]
+    # Easy cases coincide at (1, 0, 0), so no group is made larger than the largest wrong one.
+    copies = pd.Series(equal * probs.shape[1] + labels)
+    parts = copies.groupby(copies).cumcount() // copies[wrong].value_counts().max()
+    return copies.groupby([copies, parts], sort=False).ngroup().to_numpy()
 
 
 def _likeness(groups: np.ndarray, values: np.ndarray) -> float:

@@ -131,7 +131,8 @@ def _from_pairs(
                 "rows."
             )
         values = pd.Series(_numbers(table[value], grid, options)[:, 0], pairs).unstack(fill_value=0)
-        return values.loc[list(order), list(order)].to_numpy(), *[list(order.values())] * 2
+        grades = list(order.values())
+        return values.loc[list(order), list(order)].to_numpy(), grades, grades
     return None
 
 
@@ -154,7 +155,7 @@ def _from_square(
         if cells.shape[1] > n + all(cells[j]):
             del cells[j]
             head = head and Row(head.number, [c for i, c in enumerate(head.cells, 1) if i != j])
-    kept = list(cells.columns)
+    kept = [j for j in places if j in cells]
     worded = [j for j in texts if j in kept and all(cells[j])]
     beside: Any = worded[0] if worded else kept[0]
     rows = list(cells.pop(beside)) if worded or (head and len(kept) == n + 1) else []

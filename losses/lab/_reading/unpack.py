@@ -28,8 +28,8 @@ def unpack_probabilities(sheet: Sheet, probs: Any) -> Any:
         if named or grade_in(name) == "" or abs(total - 1) < 0.01:  # so not a box or an embedding
             found = as_text(table.pop(name)).str.findall(_NUMBER).tolist()
             parts = pd.DataFrame(found, table.index).astype(float).add_prefix(f"{name} ")
-            table[list(parts)] = parts
-            probs = list(parts) if named else probs
+            table[list(parts.columns)] = parts
+            probs = list(parts.columns) if named else probs
     return probs
 
 

@@ -108,3 +108,15 @@ def test_columns_and_rows_that_only_coincide_are_no_groups(decimals):
         }
     )
     assert lab.read_predictions(table).groups is None
+
+
+def test_easy_cases_that_coincide_do_not_make_one_huge_group():
+    table = predictions(PATIENT, noise=0).drop(columns="age")
+    table[:200] = [1, 0, 0, 0]
+    assert_groups(lab.read_predictions(table).groups)
+
+
+def test_a_column_that_is_mostly_0_names_no_patients():
+    table = predictions(np.arange(1500))
+    amounts = np.where(np.arange(1500) < 300, 3 * (np.arange(1500) % 15) + table["label"] + 1, 0)
+    assert lab.read_predictions(table.assign(gain=amounts)).groups is None
