@@ -62,6 +62,7 @@ lab: $(READY)
 OF ?= losses
 NEEDED_BY_losses := $(VENV)/.bench $(VENV)/.peers
 NEEDED_BY_atlas := $(VENV)/.atlas
+NEEDED_BY_readers := $(VENV)/.atlas
 NEEDED_BY_widgets := html
 bench: $(READY) $(NEEDED_BY_$(OF))
 	$(BIN)/python -m tests.benchmarks.bench_$(OF)
