@@ -16,8 +16,10 @@ MAY_IMPORT = {
     "_scoring": {"_reading"},
     "_training": {"_data"},
     "_images": {"_training", "_data", "_reading"},
-    "_policy": {"_scoring", "_reading", "plots"},
-    "_compare": {"_policy", "_training", "_scoring", "_data", "_reading", "plots"},
+    "_policy": {"_scoring", "_reading"},
+    "_verdict": {"_policy", "_scoring", "_reading", "plots"},
+    "_review": {"_verdict", "_policy", "_scoring", "_reading"},
+    "_compare": {"_verdict", "_policy", "_training", "_scoring", "_data", "_reading"},
 }
 
 

@@ -13,11 +13,13 @@ with needs_extra("lab"):
     from losses.lab._images.dataset import ImagePart, Images
     from losses.lab._images.folder import read_images
     from losses.lab._images.retinamnist import load_retinamnist
-    from losses.lab._policy.policy import Policy, fit_policy, load_policy
-    from losses.lab._policy.review import Review, review
+    from losses.lab._policy.policy import MultilabelPolicy, Policy, load_policy
+    from losses.lab._policy.run import fit_policy
     from losses.lab._reading.matrix import read_matrix
     from losses.lab._reading.predictions import Predictions, read_predictions
     from losses.lab._reading.ratings import Ratings, read_ratings
+    from losses.lab._review.result import Review
+    from losses.lab._review.run import review
     from losses.lab._scoring.paired import paired_intervals
     from losses.lab._scoring.scores import score
     from losses.lab._training.loop import fit, predict
@@ -26,6 +28,7 @@ __all__ = [
     "Comparison",
     "ImagePart",
     "Images",
+    "MultilabelPolicy",
     "Part",
     "Policy",
     "Predictions",

@@ -4,23 +4,24 @@ import importlib
 import sys
 
 _MOVED = {
+    # At ff2b042
     "_candidates": "_compare.candidates",
     "_comparison": "_compare.result",
-    "_datasets": "_data.bundled",
     "_findings": "_compare.findings",
     "_image_files": "_images.pixels",
-    "_image_folder": "_images.folder",
-    "_intervals": "_scoring.paired",
-    "_matrix": "_reading.matrix",
+    "_intervals": "_scoring.intervals",
     "_metrics": "_scoring.metrics",
     "_networks": "_training.networks",
     "_ratings": "_reading.ratings",
-    "_retinamnist": "_images.retinamnist",
-    "_scores": "_scoring.scores",
     "_source": "_training.recipe",
     "_splits": "_data.splits",
     "_study": "_compare.study",
     "_tabular": "_data.table",
+    # At 26bd2da
+    "_compare.decider": "_compare.stored",
+    "_policy.calibration": "_scoring.calibration",
+    "_policy.findings": "_review.findings",
+    "_policy.review": "_review.result",
 }
 
 for old, new in _MOVED.items():

@@ -1,7 +1,9 @@
 """Simulated test sets with a known gain, for the tests and the benchmark of the intervals."""
 
 import numpy as np
+from scipy.special import softmax
 
+from losses import lab
 from losses.cost import default_costs
 from losses.lab._data.splits import fold_rows
 from losses.lab._scoring.intervals import Evidence
@@ -69,3 +71,46 @@ def claim_rate(make, metric, runs, *, use_groups=True, rival=None, **settings):
     options = {"use_groups": use_groups, "folded": make is in_folds}
     found = [winners(make(rng, **settings), metric, **options) for _ in range(runs)]
     return np.mean([bool(won) if rival is None else rival in won for won in found])
+
+
+def screened(rng, patients, rows_each=1):
+    """Grades, and the probabilities of a model that sees them through noise and is too sure.
+
+    A patient's rows share the grade and most of the noise.
+    """
+    groups = np.arange(patients).repeat(rows_each)
+    labels = rng.choice(5, patients, p=[0.45, 0.12, 0.2, 0.17, 0.06])[groups]
+    seen = labels + rng.normal(0, 0.9, patients)[groups] + rng.normal(0, 0.3, len(groups))
+    return labels, seen, groups
+
+
+def probabilities(seen):
+    return softmax(-((seen[:, None] - np.arange(5)) ** 2), axis=1)
+
+
+def promise_rate(runs, patients, rows_each=1, *, use_groups=True, **settings):
+    """The share of policies for 90% sensitivity that reach it on 20,000 new cases."""
+    rng = np.random.default_rng(0)
+    labels, seen, _ = screened(rng, 46_500)
+    new, kept = probabilities(seen[labels >= 2]), []
+    for _ in range(runs):
+        labels, seen, groups = screened(rng, patients, rows_each)
+        settings["groups"] = groups if use_groups else None
+        policy = lab.fit_policy(labels, probabilities(seen), sensitivity=0.9, **settings)
+        kept.append((policy.predict(new) >= 2).mean() >= 0.9)
+    return np.mean(kept)
+
+
+def equal_models(rng, *, patients=400, rows_each=1, runs=(3, 3), seed_luck=0.05, edge=0.0):
+    """Saved runs of models that are equally good, but for the second's edge.
+
+    Each model has noise and a shift of its own, and so has each of its runs.
+    """
+    labels, seen, groups = screened(rng, patients, rows_each)
+    models = {}
+    for number, count in enumerate(runs):
+        own, shift = rng.normal(0, 0.3, patients)[groups], rng.normal(0, 0.3)
+        noise = seen - labels + own + rng.normal(0, 0.2, (count, len(labels)))
+        noise *= np.exp(rng.normal(0, seed_luck, (count, 1))) * (1 - edge * (number == 1))
+        models[f"model {number}"] = [probabilities(labels + shift + each) for each in noise]
+    return labels, models, groups

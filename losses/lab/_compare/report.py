@@ -1,94 +1,72 @@
-"""The report of a comparison: one HTML file, in which everything from the data is escaped."""
+"""What a comparison adds to the verdict and the report that it shares with a review."""
 
 import os
-import platform
-from importlib import metadata
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from matplotlib.figure import Figure
 
-from losses.lab import plots
-from losses.lab._compare.figures import draw_gains, gains_size
-from losses.lab._compare.findings import TRIVIAL, Findings
-from losses.lab._compare.verdict import code, decimals, describe, positives, verdict
-from losses.lab._policy.page import write_page
-from losses.lab._reading.values import shareable
-from losses.lab._scoring.metrics import METRIC_NAMES, confusion
+from losses.lab._compare.candidates import BASELINE
+from losses.lab._compare.code import code
+from losses.lab._compare.findings import Findings
+from losses.lab._scoring.metrics import METRIC_NAMES
 from losses.lab._training.loop import device_for
+from losses.lab._verdict import words
 
-_PACKAGES = ("losses-book", "torch", "numpy", "pandas", "scikit-learn", "scipy", "joblib")
+
+def verdict(found: Findings) -> str:
+    """Say what to use, on what evidence, and what to beware of."""
+    study = found.study
+    said = words.verdict(
+        found,
+        more_seeds=f"raise seeds= from {study.seeds} to {max(3 * study.seeds, 10)}",
+        more_rows="" if study.own_split else "; folds=5 would test every row",
+        cautions=[_left_out(found)] if found.diverged else [],
+    )
+    if not study.finished:
+        return f"Interrupted after {len(study.done)} fits, so this is provisional. {said}"
+    return said
 
 
-def write_report(
-    path: str | os.PathLike[str], found: Findings, summary: pd.DataFrame, notes: list[str]
-) -> Path:
-    """Write the page, and return its path."""
-    gains = Figure(figsize=gains_size(summary), layout="constrained")
-    draw_gains(gains.subplots(), summary, found.metric.name, found.baseline)
-    methods = [method for method in summary.index if method != TRIVIAL]
-    matrices = [
-        (method, confusion(found.labels, found.decisions[method], len(found.grades)).mean(0))
-        for method in methods
-    ]
-    return write_page(
+def write(path: str | os.PathLike[str], found: Findings, notes: list[str]) -> Path:
+    """Write the report, and return its path."""
+    from losses.lab._verdict.report import write_report  # matplotlib is slow to import
+
+    which_model = f"Train the model in another way, called “{found.choice[0]}”."
+    if found.choice[0] == BASELINE:
+        which_model = "Train the model in the standard way: no other way was shown to be better."
+    if not found.study.finished:
+        which_model = f"Provisional, as the work was interrupted. {which_model}"
+    columns = [found.metric.name, "gain", "gain_low", "gain_high"]
+    return write_report(
         path,
-        "_compare/report.html",
+        found,
+        which_model=which_model,
+        today="a model trained in the standard way",
+        why_a_tie="",  # it would name the losses, so it stays in the verdict
         verdict=verdict(found),
-        code=code(found),
-        describe=describe,
-        cell=lambda column, value: _cell(column, value, found),
-        choice=found.choice,
-        baseline=found.baseline,
-        calibrated=bool(found.calibrated),
-        notes=[shareable(note) for note in notes],
-        grades=found.grades,
-        metric=METRIC_NAMES[found.metric.name],
-        summary=summary.iloc[:, :4],
-        table=found.table,
-        gains=gains,
-        matrices=matrices,
-        costs=found.metric.M,
-        reliability=_reliability(found, [loss for loss, _ in methods]),
+        notes=notes,
+        gains=found.table.loc[found.leading(), columns],
         settings=_settings(found),
-        versions=_versions(),
+        code=code(found),
     )
 
 
-def _cell(column: str, value: Any, found: Findings) -> str:
-    if isinstance(value, str):
-        return value
-    if np.isnan(value):
-        return "–"
-    if column in ("lr", "collapsed"):
-        return f"{value:g}"
-    of_metric = column in (found.metric.name, "gain", "gain_low", "gain_high", "validation")
-    return f"{value:z.{decimals(found) if of_metric else 3}f}"
-
-
-def _reliability(found: Findings, losses: list[str]) -> Figure:
-    """The baseline, and the chosen loss or else the best rival, before calibration."""
-    figure = Figure(figsize=(5, 4), layout="constrained")
-    ax = figure.subplots()
-    shown = list(dict.fromkeys(losses))[:2]
-    lines = []
-    for loss, color in zip(shown, ("ce", "regularized"), strict=False):
-        probs = found.probs[loss]
-        labels = np.tile(found.labels, len(probs))
-        color = plots.LOSS_COLORS[color]
-        lines.append(plots.reliability(ax, labels, np.concatenate(probs), color=color))
-    for text in ax.legend(lines, [f" {loss[:40]}" for loss in shown], frameon=False).get_texts():
-        text.set_parse_math(False)
-    ax.spines[["top", "right"]].set_visible(False)
-    return figure
+def _left_out(found: Findings) -> str:
+    errors, by_cause = found.study.errors(), defaultdict(list)
+    for loss in found.diverged:
+        by_cause[f"raised {errors[loss].error}" if loss in errors else "diverged"].append(loss)
+    said = ", ".join(f"{' and '.join(map(repr, names))} {why}" for why, names in by_cause.items())
+    return (
+        f"{said} and was left out" if len(found.diverged) == 1 else f"{said}, and all were left out"
+    )
 
 
 def _settings(found: Findings) -> dict[str, Any]:
     study, task = found.study, found.study.task
     parts = {"Training": task.train, "Validation": task.val, "Test": task.test}
-    model, device = task.recipe.model, device_for(task.train, task.recipe.device)
+    recipe, device = study.recipe(found.jobs[BASELINE]), device_for(task.train, task.recipe.device)
     folds = f"{len(study.tasks)}; the parts, settings and code are those of the first"
     return {
         **({"Folds": folds} if study.other_folds else {}),
@@ -98,22 +76,10 @@ def _settings(found: Findings) -> dict[str, Any]:
             for name, part in parts.items()
         },
         "Metric": METRIC_NAMES[found.metric.name],
-        "Positive": positives(found),
-        "Model": getattr(model, "__name__", type(model).__name__)
-        if model is not None
-        else "two hidden layers of 64 ReLU units",
+        "Positive": words.positives(found),
+        "Model": f"{recipe.name}, with a weight decay of {recipe.weight_decay:g}",
         "Training": f"Adam, batches of up to {task.recipe.batch_size}, "
         f"the best of {task.recipe.epochs} epochs, on {device.type}",
         "Fits for each loss": f"{study.trials} to tune, then {study.seeds} with fresh seeds",
         "Seed": study.seed,
     }
-
-
-def _versions() -> dict[str, str]:
-    versions = {"Python": platform.python_version()}
-    for package in _PACKAGES:
-        try:
-            versions[package] = metadata.version(package)
-        except metadata.PackageNotFoundError:  # run from a clone, without being installed
-            versions[package] = "unknown"
-    return versions

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
+from losses.lab._compare import report
 from losses.lab._compare.candidates import BASELINE
-from losses.lab._compare.findings import TRIVIAL, Findings
+from losses.lab._compare.code import code
+from losses.lab._compare.findings import Findings
 from losses.lab._compare.predictor import Predictor
 from losses.lab._compare.study import Outcome, Study
-from losses.lab._compare.verdict import code, verdict
-from losses.lab._policy.verdict import blockquote
+from losses.lab._policy.policy import Policy
+from losses.lab._verdict.words import blockquote
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,7 +66,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         """What to use, on what evidence, and what to beware of, such as a grade never predicted."""
-        return verdict(self._found)
+        return report.verdict(self._found)
 
     @property
     def choice(self) -> tuple[str, str]:
@@ -82,10 +84,10 @@ class Comparison:
 
         Beside the columns of :func:`score`: ``gain`` over the baseline (positive is better) with
         ``gain_low`` and ``gain_high``, which hold for all rows at once; the metric on the
-        ``validation`` part; the chosen ``setting`` and ``lr``; the number of seeds that
-        ``collapsed`` to one grade; and the grades ``never_predicted``. ``log_loss`` and
-        ``calibration_error`` are of the raw outputs in the ``argmax`` rows, and after calibration
-        in the others. With folds, ``setting`` and ``lr`` are those of the first.
+        ``validation`` part; the chosen ``setting``, ``lr``, ``model`` and ``weight_decay``; the
+        number of seeds that ``collapsed`` to one grade; and the grades ``never_predicted``.
+        ``log_loss`` and ``calibration_error`` are of the raw outputs in the ``argmax`` rows, and
+        after calibration in the others. With folds, the settings are those of the first.
         """
         return self._found.table.copy()
 
@@ -95,18 +97,19 @@ class Comparison:
 
         Rules are chosen, and losses are ordered, by their scores on the validation part.
         """
-        methods = [self._found.baseline, self.choice, *self._found.best_rules(), TRIVIAL]
-        return self._found.table.loc[list(dict.fromkeys(methods))]
+        return self._found.table.loc[self._found.leading()]
 
     @property
     def fits(self) -> pd.DataFrame:
-        """Every finished fit, with the validation score that tuning goes by; NaN if it failed."""
+        """Every finished fit, with the validation score that chose among them; NaN if it failed.
+
+        That is the log loss at the stage ``model``, and the metric at ``tuning`` and ``final``.
+        """
         rows = [
             {
                 "loss": job.loss,
-                "stage": "final" if job.final else "tuning",
-                "setting": self._study.variant(job).setting,
-                "lr": np.nan if self._study.variant(job).is_classifier else job.lr,
+                "stage": "final" if job.final else "model" if job.round < 0 else "tuning",
+                **self._study.described(job),
                 "seed": job.seed,
                 "validation": outcome.validation if isinstance(outcome, Outcome) else np.nan,
                 "fold": job.fold,
@@ -126,6 +129,12 @@ class Comparison:
         return self._found.groups
 
     @property
+    def policy(self) -> Policy:
+        """The calibration and the rule of ``predictor``, for its model's probabilities."""
+        loss, rule = self.choice
+        return self._found.policies[loss][rule]
+
+    @property
     def predictor(self) -> Predictor:
         """The chosen model, with its preprocessing and rule but without the data.
 
@@ -140,20 +149,20 @@ class Comparison:
         study, loss = self._study, self.choice[0]
         job = self._found.jobs[loss]
         outcome = study.standing()[loss][job]
-        trained, decider = outcome.trained, self._found.deciders[loss]
+        trained = outcome.trained
         if trained is None:  # an interrupt came before the fit that is kept: repeat this one
             with study.task.threads():
-                trained = study.task.fit(study.variant(job), job.lr, job.seed, False).on_cpu()
-            study.done[job] = outcome._replace(trained=trained)
-        return Predictor(self.grades, self.choice, self._steps, trained, decider)
+                trained = study.task.fit(study.variant(job), study.recipe(job), job.seed, False)
+            study.done[job] = outcome._replace(trained=trained.on_cpu())
+        return Predictor(self.grades, self.choice, self._steps, trained, self.policy)
 
-    def predict(self, rows: Any) -> np.ndarray:
+    def predict(self, rows: Any, *, trust: Any = None) -> np.ndarray:
         """Grade new raw rows or images with the chosen model and rule: see :class:`Predictor`."""
-        return self.predictor.predict(rows)
+        return self.predictor.predict(rows, trust=trust)
 
-    def predict_proba(self, rows: Any) -> np.ndarray:
+    def predict_proba(self, rows: Any, *, trust: Any = None) -> np.ndarray:
         """Return the chosen model's calibrated probabilities for new raw rows or images."""
-        return self.predictor.predict_proba(rows)
+        return self.predictor.predict_proba(rows, trust=trust)
 
     def probabilities(self, loss: str, *, calibrated: bool = False) -> np.ndarray:
         """Return a loss's probabilities on the test part, shaped ``(seeds, N, C)``.
@@ -168,13 +177,13 @@ class Comparison:
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the gains of ``summary`` with their intervals, on ``ax`` or in a new figure."""
-        from losses.lab._compare.figures import draw_gains, gains_size
+        from losses.lab._verdict.figures import draw_gains, gains_size
 
         if ax is None:
             import matplotlib.pyplot as plt
 
             _, ax = plt.subplots(figsize=gains_size(self.summary), layout="constrained")
-        draw_gains(ax, self.summary, self._found.metric.name, self._found.baseline)
+        draw_gains(ax, self.summary, self._found)
         return ax
 
     def to_html(self, path: str | os.PathLike[str]) -> Path:
@@ -182,9 +191,7 @@ class Comparison:
 
         It holds scores, counts and the names of grades and columns, but no row of the data.
         """
-        from losses.lab._compare.report import write_report
-
-        return write_report(path, self._found, self.summary, self.notes)
+        return report.write(path, self._found, self.notes)
 
     def resume(self, *, n_jobs: int | None = None, progress: bool = True) -> Self:
         """Do the fits that an interrupt left, which gives the result of an unbroken run."""

@@ -26,7 +26,7 @@ from losses.lab._reading.arguments import grades_and_costs
 from losses.lab._reading.cells import FileOptions
 from losses.lab._reading.values import listing
 from losses.lab._scoring.metrics import Metric, check_metric, positive_sets
-from losses.lab._scoring.scores import positive_label, positive_notes
+from losses.lab._scoring.scores import positive_label
 from losses.lab._training.loop import Model
 from losses.lab._training.recipe import Source, recipe_for
 
@@ -49,6 +49,7 @@ def compare(
     candidates: Any = None,
     model: Model | None = None,
     epochs: int | None = None,
+    weight_decay: float | None = None,
     trials: int = 6,
     seeds: int = 5,
     seed: int = 0,
@@ -59,10 +60,11 @@ def compare(
 ) -> Comparison:
     """Find out whether any loss beats cross-entropy with the right decision rule on your data.
 
-    The rows are split 60/20/20. Every candidate gets the same number of fits to choose its
-    setting and learning rate on the validation part, and is fitted again with fresh seeds. Its
-    outputs are calibrated on the validation part, and scored on the test part under each decision
-    rule. A candidate that fails is named and left out. An interrupt returns what has finished.
+    The rows are split 60/20/20. Cross-entropy first chooses the model and its weight decay. Every
+    candidate then gets the same number of fits to choose its setting and learning rate, and is
+    fitted again with fresh seeds. It gets a policy for each decision rule, and is scored on the
+    test part; all else uses the validation part. A candidate that fails is named and left out. An
+    interrupt returns what has finished.
 
     Args:
         data: A CSV, TSV or xlsx file, a DataFrame, an array of features, or a table or image
@@ -94,8 +96,11 @@ def compare(
         candidates: A list of built-in names (``"all"`` is the default) and dictionaries. A
             dictionary maps a name to your own loss or scikit-learn classifier, or to a list of
             them to choose among. Cross-entropy is always tried.
-        model: The network that every loss trains, as for :func:`fit`.
+        model: The network that every loss trains, as for :func:`fit`. For a table, the default is
+            a linear model or a small network, whichever does better on the validation part.
         epochs: Passes over the training part; 20 for a table. The best epoch is kept.
+        weight_decay: As for :func:`fit`, and scaled to the size of each loss. For rows of features,
+            the default is chosen on the validation part.
         trials: Fits that each candidate may spend on tuning.
         seeds: Final fits of each candidate.
         seed: Sets the split and every fit.
@@ -161,18 +166,18 @@ def compare(
     names, costs = grades_and_costs(data.grades, M, ordered=ordered)
     if not np.ptp(costs, axis=1).any():
         raise ValueError("M gives every answer the same cost, so there is nothing to compare")
-    judge = Metric(metric, costs, ordered, positive_label(referral_grade, names, ordered))
 
     splits, preprocess = divide(data, split, folds, seed)
     train = splits[0][0]
+    positive = positive_label(referral_grade, names, ordered, train.y.numpy())
+    judge = Metric(metric, costs, ordered, positive)
     notes += screen_parts(splits, names)
     if judge.ranks:
         _check_positives(splits, names, judge)
-        notes += positive_notes(train.y.numpy(), names, judge) if referral_grade is None else []
     if seeds < 3:
         notes.append(f"With seeds={seeds} the intervals may miss the luck of training.")
 
-    recipe = recipe_for(data, train, model, epochs, device)
+    recipe = recipe_for(data, train, model, epochs, device, weight_decay, trials)
     first, *others = (Task(*parts, recipe, judge) for parts in splits)
     chosen = choose(candidates, built_in(first.counts, costs), trials, ordered)
     for name, variants in chosen.items():

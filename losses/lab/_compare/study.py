@@ -1,8 +1,8 @@
 """Plan the fits of a comparison, run them through joblib, and keep each one that finishes."""
 
 import warnings
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
@@ -12,10 +12,15 @@ from losses.lab._compare.candidates import BASELINE, Variant
 from losses.lab._compare.task import Task, Trained
 from losses.lab._scoring.rules import suited_rule
 from losses.lab._training.loop import device_for
+from losses.lab._training.outputs import gradient_scale
+from losses.lab._training.recipe import Recipe
 
 
 class Job(NamedTuple):
-    """One fit: a trial of a setting and a learning rate, or a final fit of the best trial."""
+    """One fit: a trial of a setting and a learning rate, or a final fit of the best trial.
+
+    In round -1, before those, cross-entropy tries each of the recipe's alternatives.
+    """
 
     loss: str
     final: bool
@@ -24,6 +29,7 @@ class Job(NamedTuple):
     lr: float
     seed: int
     fold: int = 0
+    alternative: int = 0
 
 
 class Outcome(NamedTuple):
@@ -72,17 +78,20 @@ class Study:
     @property
     def finished(self) -> bool:
         """Whether no fit is left to do."""
-        return all(job in self.done for job in self._trials() + self._finals())
+        return all(job in self.done for job in self._models() + self._trials() + self._finals())
 
     def run(self, n_jobs: int | None, progress: bool) -> None:
         """Do the fits that are left, a round at a time, so that an interrupt leaves them level."""
-        total = len(self._trials()) + self.seeds * len(self.candidates) * len(self.tasks)
+        total = len(self._models() + self._trials())
+        total += self.seeds * len(self.candidates) * len(self.tasks)
         n_jobs = self._default_jobs() if n_jobs is None else n_jobs
         slow = progress and len(self.task.train.x.shape) > 2 and n_jobs == 1
         with tqdm(total=total, initial=len(self.done), disable=not progress, unit="fit") as bar:
-            for plan in (self._trials, self._finals):
+            for plan in (self._models, self._trials, self._finals):
                 calls = [
-                    joblib.delayed(_run)(job, self.variant(job), self.tasks[job.fold], slow)
+                    joblib.delayed(_run)(
+                        job, self.variant(job), self.recipe(job), self.tasks[job.fold], slow
+                    )
                     for job in plan()
                     if job not in self.done
                 ]
@@ -99,6 +108,24 @@ class Study:
     def variant(self, job: Job) -> Variant:
         """Return what ``job`` fits."""
         return self.candidates[job.loss][job.variant]
+
+    def recipe(self, job: Job) -> Recipe:
+        """Return how ``job`` is trained."""
+        recipe, train = self._recipes[job.alternative], self.tasks[job.fold].train
+        decay, variant = recipe.weight_decay, self.variant(job)
+        if decay and not variant.is_classifier:
+            labels = train.y[:: len(train) // 1000 + 1]
+            decay *= gradient_scale(variant.subject, labels, train.n_classes)
+        return replace(recipe, lr=job.lr, weight_decay=float(f"{decay:.2g}"))
+
+    def described(self, job: Job) -> dict[str, Any]:
+        """Return the settings of ``job``, as columns of a table."""
+        variant = self.variant(job)
+        if variant.is_classifier:
+            return {"setting": variant.setting, "lr": np.nan, "model": "", "weight_decay": np.nan}
+        recipe = self.recipe(job)
+        trained = {"lr": recipe.lr, "model": recipe.name, "weight_decay": recipe.weight_decay}
+        return {"setting": variant.setting} | trained
 
     def errors(self) -> dict[str, Failure]:
         """Return the first error of each candidate that raised one, divergence aside."""
@@ -117,10 +144,9 @@ class Study:
         finals = self._level(self._finals()) if set(self._trials()) <= set(self.done) else []
         no_baseline = {job.round for job in finals if job.loss == BASELINE and not self.done[job]}
         finals = [job for job in finals if job.round not in no_baseline]
+        unfinished = {(job.loss, job.round) for job in self._trials() if job not in self.done}
         trials = self._level(self._trials()) or [
-            job
-            for job in self._trials()
-            if all(job._replace(fold=fold) in self.done for fold in range(len(self.tasks)))
+            job for job in self._trials() if (job.loss, job.round) not in unfinished
         ]
         failed = {job.loss for job in finals if not self.done[job]}
         standing: dict[str, dict[Job, Outcome]] = {job.loss: {} for job in trials}
@@ -148,14 +174,36 @@ class Study:
     def _seed(self, number: int, fold: int = 0) -> int:
         return int(np.random.SeedSequence([self.seed, number, fold]).generate_state(1)[0])
 
+    @property
+    def _recipes(self) -> tuple[Recipe, ...]:
+        return self.task.recipe.alternatives or (self.task.recipe,)
+
+    def _models(self) -> list[Job]:
+        return [
+            Job(BASELINE, False, -1, 0, float(f"{recipe.lr:.2g}"), self._seed(0), fold, number)
+            for number, recipe in enumerate(self.task.recipe.alternatives)
+            for fold in range(len(self.tasks))
+        ]
+
+    def _best_model(self, fold: int) -> int:
+        """The alternative with the least validation log loss, which is steadier than the metric."""
+        tried = {job: self.done.get(job) for job in self._models() if job.fold == fold}
+        fits = [
+            (o.validation, job.alternative) for job, o in tried.items() if isinstance(o, Outcome)
+        ]
+        return min(fits, default=(0, 0))[1]
+
     def _trials(self) -> list[Job]:
-        jobs, seed, folds = [], self._seed(0), range(len(self.tasks))
+        jobs, seed = [], self._seed(0)
+        models = [self._best_model(fold) for fold in range(len(self.tasks))]
         for trial in range(self.trials):
             for loss, variants in self.candidates.items():
                 step, variant = divmod(trial, len(variants))
-                lr = float(f"{self.task.recipe.lr * _lr_factor(step):.2g}")
-                if not (step and variants[variant].is_classifier):
-                    jobs += [Job(loss, False, trial, variant, lr, seed, fold) for fold in folds]
+                if step and variants[variant].is_classifier:
+                    continue
+                for fold, model in enumerate(models):
+                    lr = float(f"{self._recipes[model].lr * _lr_factor(step):.2g}")
+                    jobs.append(Job(loss, False, trial, variant, lr, seed, fold, model))
         return jobs
 
     def _best(self, trials: list[Job]) -> list[Job]:
@@ -186,17 +234,21 @@ def _lr_factor(step: int) -> float:
     return 0.1 * 30 ** ((step - 3) * 0.618034 % 1)
 
 
-def _run(job: Job, variant: Variant, task: Task, progress: bool) -> tuple[Job, Outcome | Failure]:
-    first = job.round == job.fold == 0
+def _run(
+    job: Job, variant: Variant, recipe: Recipe, task: Task, progress: bool
+) -> tuple[Job, Outcome | Failure]:
+    first = job.round <= 0 and job.fold == 0
     with task.threads():
         try:
-            trained = task.fit(variant, job.lr, job.seed, progress)
+            trained = task.fit(variant, recipe, job.seed, progress)
             val, test = task.validation_probabilities(trained), trained.probabilities(task.test.x)
         except Exception as error:  # the caller's own code may raise anything
             failure = Failure(type(error).__name__, str(error))
             if job.loss == BASELINE and first and not job.final and not failure.diverged:
                 raise  # the model or the device is at fault, and would fail in every fit
             return job, failure
+        if job.round < 0:
+            return job, Outcome(val, test, task.log_loss(val))
         scores = task.validate(val)
     # The baseline is tuned for its own rule. Another rule can make a half-trained model look good,
     # and choosing such a model would hand its rivals an easy win.

@@ -13,9 +13,14 @@ from torch import nn
 
 from losses._checks import as_array
 from losses.lab._compare.candidates import Variant
-from losses.lab._compare.decider import Decider, fit_decider, validate
 from losses.lab._data.splits import Part, split_rows
-from losses.lab._scoring.metrics import Metric
+from losses.lab._policy.fitting import Fitter
+from losses.lab._policy.policy import Policy
+from losses.lab._reading.arguments import Cases
+from losses.lab._scoring.calibration import calibrate
+from losses.lab._scoring.metrics import Metric, average_precision
+from losses.lab._scoring.rules import rules_for
+from losses.lab._scoring.scores import probability_scores
 from losses.lab._training.loop import fit, logits_of
 from losses.lab._training.outputs import Outputs, outputs_for
 from losses.lab._training.recipe import Recipe
@@ -72,7 +77,7 @@ class Task:
         """The number of training rows of each grade."""
         return np.bincount(as_array(self.train.y), minlength=self.train.n_classes)
 
-    def fit(self, variant: Variant, lr: float, seed: int, progress: bool) -> Trained:
+    def fit(self, variant: Variant, recipe: Recipe, seed: int, progress: bool) -> Trained:
         """Train a candidate. The network is left on the device that trained it."""
         n_classes = self.train.n_classes
         if variant.is_classifier:
@@ -83,7 +88,7 @@ class Task:
             classifier.set_params(**dict.fromkeys(seeded, seed))
             classifier.fit(as_array(self.train.x), as_array(self.train.y))
             return Trained(classifier, None, n_classes)
-        outputs, model = outputs_for(variant.subject, n_classes), self.recipe.model
+        outputs, model = outputs_for(variant.subject, n_classes), recipe.model
         if isinstance(model, nn.Module) and (spare := n_classes - outputs.count(n_classes)):
             model = nn.Sequential(model, nn.ConstantPad1d((0, -spare), 0))  # crops the outputs
         network = fit(
@@ -91,28 +96,60 @@ class Task:
             self.train,
             val=self.val,
             model=model,
-            epochs=self.recipe.epochs,
-            lr=lr,
-            batch_size=self.recipe.batch_size,
+            epochs=recipe.epochs,
+            lr=recipe.lr,
+            weight_decay=recipe.weight_decay,
+            batch_size=recipe.batch_size,
             oversample=variant.oversample,
             seed=seed,
-            device=self.recipe.device,
+            device=recipe.device,
             progress=progress,
         )
         return Trained(network, outputs, n_classes)
 
     def validation_probabilities(self, trained: Trained) -> np.ndarray:
-        """Return what :meth:`validate` and :meth:`decider` take."""
+        """Return what :meth:`validate` and :meth:`policies` take."""
         borrowed = [self.train.x[self._borrowed]] if len(self._borrowed) else []
         return np.concatenate([trained.probabilities(x) for x in (self.val.x, *borrowed)])
 
     def validate(self, probs: np.ndarray) -> dict[str, float]:
-        """Return each rule's score on the validation part."""
-        return validate(self._labels[: len(probs)], normalized(probs), self.metric, self._halves)
+        """Return each rule's score on the validation part.
 
-    def decider(self, probs: np.ndarray) -> Decider:
-        """Fit the calibration and the rules on the whole validation part."""
-        return fit_decider(self._labels[: len(probs)], normalized(probs), self.metric)
+        A calibration or a cut-point would flatter itself on the rows that it was fitted to, so each
+        half is decided by what the other half fitted.
+        """
+        cases, n = self._cases(probs), len(self.val)
+        labels = cases.labels
+        if self.metric.ranks:  # no rule changes the ranking, and a calibration barely does
+            q = calibrate(labels, cases.probs, "auto")(cases.probs[:n])
+            return dict.fromkeys(
+                self._fitter.rules, average_precision(labels[:n], q, self.metric)[0]
+            )
+        folds = []
+        for half in filter(len, self._halves):
+            others = np.ones(len(labels), dtype=bool)
+            others[half] = False
+            others |= ~np.isin(labels, labels[others])  # or a grade would be written off
+            folds.append((others, half))
+        _, given = self._fitter.held_out([cases], folds)
+        return {rule: self.metric.value(labels[:n], each[:n]) for rule, each in given.items()}
+
+    def log_loss(self, probs: np.ndarray) -> float:
+        """Return the log loss on the validation part."""
+        n = len(self.val)
+        return probability_scores(self._labels[:n], normalized(probs[:n]))["log_loss"]
+
+    def policies(self, probs: np.ndarray, grades: list[Any]) -> dict[str, Policy]:
+        """Fit each rule's policy to the whole validation part."""
+        return self._fitter.fit(self._cases(probs)._replace(grades=grades))
+
+    def _cases(self, probs: np.ndarray) -> Cases:
+        grades = list(range(self.metric.n_classes))
+        return Cases(self._labels[: len(probs)], normalized(probs), grades, self.metric.M, None)
+
+    @property
+    def _fitter(self) -> Fitter:
+        return Fitter(tuple(rules_for(self.metric)), self.metric, raw_argmax=True)
 
     @contextlib.contextmanager
     def threads(self) -> Iterator[None]:

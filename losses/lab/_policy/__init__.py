@@ -1,1 +1,1 @@
-"""From saved predictions to decisions: the calibration, the policy and its file, the review."""
+"""The one way from probabilities to answers: a calibration, then a decision rule."""

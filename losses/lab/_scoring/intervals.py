@@ -10,7 +10,7 @@ The variance of a gain has three parts:
   rarely looks better whenever the rare case is absent.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,8 @@ _FOLDED_VARIANCE = 1.25
 class Evidence:
     """Several methods' decisions on one test set, ready to be compared in pairs.
 
-    ``folded`` says that the test set joins the folds of a cross-validation.
+    ``folded`` says that the test set joins the folds of a cross-validation. ``lone`` lists the
+    methods with a single seed, although another seed would have given other answers.
     """
 
     def __init__(
@@ -40,8 +41,9 @@ class Evidence:
         groups: np.ndarray | None,
         *,
         folded: bool = False,
+        lone: Collection[Any] = (),
     ) -> None:
-        self.labels, self.metric, self.folded = labels, metric, folded
+        self.labels, self.metric, self.folded, self.lone = labels, metric, folded, lone
         self.group = np.arange(len(labels)) if groups is None else pd.factorize(groups)[0]
         sizes = np.bincount(self.group)
         if len(sizes) < 2 or len(np.unique(labels)) < 2:
@@ -51,11 +53,8 @@ class Evidence:
         self.values: dict[Any, np.ndarray] = {}
         self.effects: dict[Any, np.ndarray] = {}
         self._linearize(answers)
-        seeds = {len(values) for values in self.values.values()}
-        if len(seeds - {1}) > 1:
-            raise ValueError(f"every method needs the same number of seeds, or one; got {seeds}")
-        self.seeds = max(seeds)
-        self.values = {name: np.broadcast_to(v, self.seeds) for name, v in self.values.items()}
+        self.seeds = min({len(values) for values in self.values.values()} - {1}, default=1)
+        self.values = {name: _in_batches(v, self.seeds) for name, v in self.values.items()}
 
     def scores(self) -> pd.DataFrame:
         """Return each method's score, with an interval that holds for it alone."""
@@ -72,7 +71,9 @@ class Evidence:
         by_seed = [sign * (self.values[a] - self.values[b]) for a, b in pairs]
         by_row = [sign * (self.effects[a] - self.effects[b]) for a, b in pairs]
         imagined = [self._imagined_gain(a, b) for a, b in pairs]
-        margin = self._margins([seed_luck * gain for gain in by_seed], by_row, imagined)
+        # One seed strays further than the mean of several, by what the other method's seeds show.
+        luck = [np.sqrt(1 + self.seeds * (a in self.lone or b in self.lone)) for a, b in pairs]
+        margin = self._margins(list(seed_luck * np.c_[luck] * by_seed), by_row, imagined)
         gain = np.mean(by_seed, axis=1) + 0.0  # turns -0.0 into 0.0
         # No method passes the metric's limits, wherever in its own interval the other one lies.
         possible = {
@@ -105,7 +106,8 @@ class Evidence:
 
     def _imagined_gain(self, a: Any, b: Any) -> float:
         """The variance that more rows like those on which ``a`` and ``b`` differ could add."""
-        first, second = np.broadcast_arrays(self.decisions[a], self.decisions[b])
+        seeds = np.arange(max(len(self.decisions[a]), len(self.decisions[b])))
+        first, second = (self.decisions[name].take(seeds, 0, mode="wrap") for name in (a, b))
         rows = np.flatnonzero((first != second).any(0))
         if not len(rows):
             return 0.0
@@ -186,6 +188,14 @@ class RankingEvidence(Evidence):
         """The variance from one more positive row, which may be ranked first or last."""
         counts = np.array([s[self.labels].sum() for s in positive_sets(self.labels, self.metric)])
         return np.sum((self._design_effect(effects) / counts / len(counts)) ** 2)
+
+
+def _in_batches(values: np.ndarray, count: int) -> np.ndarray:
+    """Average more seeds than ``count`` in that many batches, to pair with another method's."""
+    if len(values) <= count:
+        return np.broadcast_to(values, count)
+    means = np.array([batch.mean() for batch in np.array_split(values, count)])
+    return means - means.mean() + values.mean()
 
 
 def _simultaneous_z(correlation: np.ndarray) -> float:

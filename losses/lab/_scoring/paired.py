@@ -1,6 +1,5 @@
 """``paired_intervals``: check a caller's decisions, and put intervals on them."""
 
-import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -13,6 +12,7 @@ from losses._labelled import is_labelled
 from losses.lab._reading.arguments import Cases, as_probabilities, match_rows, settle_cases
 from losses.lab._reading.grades import encode_grades
 from losses.lab._reading.values import listing
+from losses.lab._scoring.column_order import check_column_order
 from losses.lab._scoring.intervals import Evidence, RankingEvidence
 from losses.lab._scoring.metrics import Metric, check_metric
 from losses.lab._scoring.scores import positive_label
@@ -81,7 +81,7 @@ def paired_intervals(
         cases = settle(n_grades=max(numbers, default=0) + 1)
         counted = _count_from_0(numbers, cases.grades)
         given = {name: _numbered(name, d, cases.grades, counted) for name, d in given.items()}
-    positive = positive_label(referral_grade, cases.grades, ordered)
+    positive = positive_label(referral_grade, cases.grades, ordered, cases.labels)
     judge = Metric(metric, cases.costs, ordered, positive)
     evidence = (RankingEvidence if ranks else Evidence)(cases.labels, given, judge, cases.groups)
     return evidence.scores().join(evidence.gains(dict.fromkeys(given, baseline)))
@@ -113,10 +113,11 @@ def _count_from_0(numbers: set[int], grades: list[Any]) -> bool:
             f"{len(grades)} grades: {listing(grades, 20)}"
         )
     if counted and named and any(grades[number] != number for number in numbers):
-        warnings.warn(
-            f"The decisions were taken to count from 0, so {max(numbers)} means the grade "
-            f"{grades[max(numbers)]!r}. If they name the grades, pass them as text: .astype(str).",
-            stacklevel=3,
+        raise ValueError(
+            f"The decisions may count the grades from 0 or name them: {max(numbers)} could mean "
+            f"the grade {max(numbers)} or {grades[max(numbers)]!r}. Pass them as text: "
+            "decisions.astype(str) if they name the grades, and "
+            "numpy.take(grades, decisions).astype(str) if they count from 0."
         )
     return counted
 
@@ -135,4 +136,5 @@ def _probabilities(name: Any, seeds: Any, cases: Cases) -> np.ndarray:
             f"there are {len(cases.labels):,} labels, but decisions[{name!r}] has "
             f"{probs.shape[1]:,} rows"
         )
+    check_column_order(cases._replace(probs=probs[0]), seeds[0])
     return probs

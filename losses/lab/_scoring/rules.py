@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-import torch
 
-from losses import adjust_prior, min_cost_decision
-from losses._checks import as_array
 from losses.lab._scoring.metrics import Metric
+
+TIE = 1e-9  # numbers this close, as a share of their size, are equal but for rounding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,24 +17,21 @@ class Rule:
     Attributes:
         words: Its name in a sentence.
         label: Its name in a figure.
-        fit: ``(labels, probs, prior, metric)`` gives its setting, such as the cut-points.
-            ``prior`` is the share of each grade that the probabilities assume. If ``labels`` is
-            None, the setting is one that needs none.
-        decide: ``(probs, setting)`` gives the grades for probabilities shaped ``(..., C)``.
-        code: ``(setting)`` gives the same as lines of Python, which may use ``probs`` and ``M``.
+        plainly: What it does, for someone who does not know its name.
+        fit: ``(labels, probs, prior, metric)`` gives its setting: the costs, the cut-points, or
+            for the other rules the two rows that :func:`weighted_argmax` takes. ``prior`` is the
+            share of each grade that the probabilities assume. If ``labels`` is None, the setting
+            is one that needs none.
         suits: The metrics for which it is the baseline's rule.
-        calibrated: Whether it needs calibrated probabilities.
         ordered: Whether it needs the grades to have an order.
         always: Whether it is also tried under the metrics that it does not suit.
     """
 
     words: str
     label: str
-    fit: Callable[[np.ndarray | None, np.ndarray, np.ndarray, Metric], Any]
-    decide: Callable[[np.ndarray, Any], np.ndarray]
-    code: Callable[[Any], list[str]]
-    suits: tuple[str, ...]
-    calibrated: bool = True
+    plainly: str
+    fit: Callable[[np.ndarray | None, np.ndarray, np.ndarray, Metric], np.ndarray]
+    suits: tuple[str, ...] = ()
     ordered: bool = False
     always: bool = True
 
@@ -45,60 +40,92 @@ RULES = {
     "argmax": Rule(
         words="argmax",
         label="argmax",
-        fit=lambda labels, probs, prior, metric: None,
-        decide=lambda probs, _: probs.argmax(-1),
-        code=lambda _: ["return probs.argmax(1)"],
+        plainly="give the grade that is most likely",
+        fit=lambda labels, probs, prior, metric: weighted(np.ones(len(prior))),
         suits=("accuracy",),
-        calibrated=False,
     ),
     "min_cost": Rule(
         words="the least-cost decision",
         label="least cost",
+        plainly="give the grade whose possible mistakes cost least on average",
         fit=lambda labels, probs, prior, metric: metric.M,
-        decide=lambda probs, M: as_array(min_cost_decision(torch.tensor(probs), M)),
-        code=lambda _: ["return losses.min_cost_decision(probs, M)"],
         suits=("cost", "average_precision"),
     ),
     "prior_corrected": Rule(
         words="prior correction",
         label="prior corrected",
-        fit=lambda labels, probs, prior, metric: prior,
-        decide=lambda probs, prior: _prior_corrected(probs, prior),
-        code=lambda prior: [
-            f"prior = {prior.tolist()}  # the rows of each grade that the probabilities assume",
-            f"return losses.adjust_prior(probs, prior, {(1 * (prior > 0)).tolist()}).argmax(1)",
-        ],
+        plainly="give the grade that would be most likely if all grades were equally common",
+        fit=lambda labels, probs, prior, metric: to_equal_shares(prior),
         suits=("balanced_accuracy",),
     ),
     "cut_points": Rule(
         words="cut-points on the expected grade",
         label="cut-points",
+        plainly="turn the probabilities into one severity score, and grade it by fixed limits",
         fit=lambda labels, probs, prior, metric: (
             midpoints(metric.n_classes)
             if labels is None
             else fit_cut_points(labels, expected_grade(probs), metric)
         ),
-        decide=lambda probs, cuts: np.searchsorted(cuts, expected_grade(probs)),
-        code=lambda cuts: [
-            f"cuts = probs.new_tensor({cuts.tolist()})",
-            f"return torch.bucketize(probs @ torch.arange({len(cuts) + 1}).to(probs), cuts)",
-        ],
         suits=("qwk",),
         ordered=True,
     ),
     "f1_thresholds": Rule(
         words="thresholds for macro-F1",
         label="F1 thresholds",
+        plainly="give the grade whose probability is furthest above its own threshold",
         fit=lambda labels, probs, prior, metric: _fit_f1_thresholds(probs, prior, metric),
-        decide=lambda probs, setting: ((probs - setting[0]) * setting[1]).argmax(-1),
-        code=lambda setting: [
-            f"thresholds, weights = probs.new_tensor({setting.tolist()})",
-            "return ((probs - thresholds) * weights).argmax(1)",
-        ],
         suits=("macro_f1",),
         always=False,
     ),
+    "constant": Rule(
+        words="one answer for every case",
+        label="constant answer",
+        plainly="give every case the same grade",
+        fit=lambda labels, probs, prior, metric: weighted(
+            np.eye(len(prior))[best_constant(np.bincount(labels, minlength=len(prior)), metric)], -1
+        ),
+        always=False,
+    ),
 }
+
+
+def decide(rule: str, probs: np.ndarray, setting: np.ndarray) -> np.ndarray:
+    """Return the grades that a rule gives to probabilities shaped ``(N, C)``."""
+    if rule == "min_cost":
+        return first_best(
+            -(probs @ setting if setting.ndim == 2 else (probs[:, None] @ setting)[:, 0])
+        )
+    if rule == "cut_points":
+        return np.searchsorted(setting, expected_grade(probs))
+    return weighted_argmax(probs, setting)
+
+
+def weighted(weights: np.ndarray, offsets: np.ndarray | float = 0) -> np.ndarray:
+    """Return a setting for :func:`weighted_argmax`."""
+    return np.array(np.broadcast_arrays(offsets, weights), dtype=np.float64)
+
+
+def to_equal_shares(prior: np.ndarray) -> np.ndarray:
+    """Return the setting that divides by the prior. A grade that the prior lacks is never given."""
+    return weighted((prior > 0) * prior.max() / np.where(prior > 0, prior, 1))
+
+
+def weighted_argmax(probs: np.ndarray, setting: np.ndarray) -> np.ndarray:
+    """Return the grade with the highest ``(probability - offset) * weight``."""
+    offsets, weights = setting
+    return first_best(np.where(weights > 0, (probs - offsets) * weights, -np.inf))
+
+
+def first_best(merit: np.ndarray) -> np.ndarray:
+    """Return each row's best column. The lowest wins a tie, whichever way rounding fell."""
+    best = merit.max(-1, keepdims=True)
+    return (merit >= best - TIE * np.abs(best)).argmax(-1)
+
+
+def best_constant(counts: np.ndarray, metric: Metric) -> int:
+    """Return the best single answer, for rows with these counts of each grade."""
+    return int((counts if metric.name in ("accuracy", "macro_f1") else -counts @ metric.M).argmax())
 
 
 def rules_for(metric: Metric) -> dict[str, Rule]:
@@ -170,12 +197,6 @@ def _best_boundaries(merit: np.ndarray) -> list[int]:
     return boundaries[:-1]
 
 
-def _prior_corrected(probs: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    # A floor keeps a row correctable even if it is sure of a grade that the prior lacks.
-    p = torch.tensor(probs, dtype=torch.float64).clamp_min(1e-300)
-    return as_array(adjust_prior(p, prior, 1.0 * (prior > 0)).argmax(-1))
-
-
 def _fit_f1_thresholds(probs: np.ndarray, prior: np.ndarray, metric: Metric) -> np.ndarray:
     """Return a threshold and a weight for each grade, for the best expected macro-F1.
 
@@ -185,8 +206,8 @@ def _fit_f1_thresholds(probs: np.ndarray, prior: np.ndarray, metric: Metric) -> 
     """
     tried, thresholds, size = [], np.zeros(len(prior)), probs.sum(0)
     for _ in range(8):
-        setting = np.array([thresholds, (prior > 0) * size.max() / size]).round(4)
-        given = RULES["f1_thresholds"].decide(probs, setting)
+        setting = weighted((prior > 0) * size.max() / size, thresholds).round(4)
+        given = weighted_argmax(probs, setting)
         counts = probs.T @ np.eye(len(prior))[given]  # as the probabilities expect them
         tried.append((metric.of_counts(counts[None]), setting))
         size = counts.sum(0) + counts.sum(1)

@@ -9,8 +9,9 @@ import pandas as pd
 
 from losses.lab._reading.arguments import as_prior, referral_label, settle_cases, spelling
 from losses.lab._reading.grades import encode_grades
+from losses.lab._scoring.column_order import check_column_order
 from losses.lab._scoring.metrics import Metric, average_precision, confusion
-from losses.lab._scoring.rules import rules_for
+from losses.lab._scoring.rules import decide, rules_for
 
 _CALIBRATION_BINS = 10
 
@@ -44,9 +45,9 @@ def score(
         prior: The share or count of each grade in the training data, for the prior correction.
             The default is the mean of ``probs``.
         ordered: False for classes without an order. Every mistake then costs 1 by default, and
-            ``cut_points`` and ``qwk`` are left out. ``referral_grade`` alone is positive (of two
-            classes, by default the second). If none is, sensitivity and specificity are left out,
-            and average precision is the mean over the classes.
+            ``cut_points`` and ``qwk`` are left out. ``referral_grade`` alone is positive: of two
+            classes, by default 1, True or else the rarer. If none is, sensitivity and specificity
+            are left out, and average precision is the mean over the classes.
 
     Returns:
         A row for each rule: ``argmax``, ``min_cost``, ``prior_corrected`` (to equal shares),
@@ -64,9 +65,11 @@ def score(
         min_cost    0.25
         Name: cost, dtype: float64
     """
-    y, p, names, costs, *_ = settle_cases(labels, probs, M, grades=grades, ordered=ordered)
+    cases = settle_cases(labels, probs, M, grades=grades, ordered=ordered)
+    check_column_order(cases, probs)
+    y, p, names, costs = cases.labels, cases.probs, cases.grades, cases.costs
     shares = p.mean(0) if prior is None else as_prior(prior, names)
-    metric = Metric("cost", costs, ordered, positive_label(referral_grade, names, ordered))
+    metric = Metric("cost", costs, ordered, positive_label(referral_grade, names, ordered, y))
 
     def of_probs(probs: np.ndarray) -> dict[str, float]:
         ranking = {"average_precision": average_precision(y, probs, metric)[0]}
@@ -74,7 +77,7 @@ def score(
 
     rows, shared = {}, of_probs(p)
     for name, rule in rules_for(metric).items():
-        decisions = rule.decide(p, rule.fit(None, p, shares, metric))
+        decisions = decide(name, p, rule.fit(None, p, shares, metric))
         rows[name] = decision_scores(y, decisions, metric, names) | shared
     constant = np.argmin([metric.value(y, np.full(len(y), j)) for j in range(len(names))])
     label_shares = np.tile(np.bincount(y, minlength=len(names)) / len(y), (len(y), 1))
@@ -83,24 +86,18 @@ def score(
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def positive_label(referral_grade: Any, grades: list[Any], ordered: bool) -> int | None:
+def positive_label(
+    referral_grade: Any, grades: list[Any], ordered: bool, labels: np.ndarray
+) -> int | None:
     """Read the ``referral_grade`` argument, for ``Metric.referral``."""
     if ordered:
         return referral_label(referral_grade, grades)
-    if referral_grade is None:
-        return 1 if len(grades) == 2 else None
-    given = [referral_grade]
-    return int(encode_grades(given, spelling(given, grades), name="referral_grade")[0][0])
-
-
-def positive_notes(labels: np.ndarray, grades: list[Any], metric: Metric) -> list[str]:
-    """A note if the second of two classes, positive only by default, is the commoner one."""
-    if metric.ordered or len(grades) != 2 or labels.mean() <= 0.5:
-        return []
-    return [
-        f"The class to find was taken to be {grades[1]!r}, although it is the commoner one. Name "
-        f"the class that you mean, as in referral_grade={grades[0]!r}."
-    ]
+    if referral_grade is not None:
+        given = [referral_grade]
+        return int(encode_grades(given, spelling(given, grades), name="referral_grade")[0][0])
+    if len(grades) != 2:
+        return None
+    return grades.index(1) if set(grades) == {0, 1} else int(labels.mean() <= 0.5)
 
 
 def decision_scores(
@@ -128,12 +125,10 @@ def decision_scores(
 
 def probability_scores(y: np.ndarray, probs: np.ndarray) -> dict[str, float]:
     """Return the scores that depend on the probabilities alone."""
-    from sklearn.metrics import log_loss
-
     confidence = probs.max(1)
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
     excess = np.bincount(bins, confidence - (probs.argmax(1) == y))
     return {
-        "log_loss": log_loss(y, probs, labels=np.arange(probs.shape[1])),
+        "log_loss": -np.log(probs[np.arange(len(y)), y].clip(np.finfo(float).eps)).mean(),
         "calibration_error": np.abs(excess).sum() / len(y),
     }

@@ -3,7 +3,6 @@
 import copy
 import math
 import threading
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -25,7 +24,8 @@ _SMALL_TABLE = 5_000_000  # numbers; up to here, a step is too little work to se
 _NOT_PREPROCESSED = (
     "x looks like raw data, but the model was trained on preprocessed inputs, so its answers would "
     "be wrong. Pass the x of a part from the same data.split(), such as test.x. To grade new raw "
-    "rows or images, call result = lab.compare(...) and then result.predict(rows)."
+    "rows or images, call result = lab.compare(...) and then result.predict(rows). If x is "
+    "preprocessed, and this large on purpose, call model(x) itself."
 )
 
 
@@ -58,6 +58,7 @@ def fit(
     hidden: int = 64,
     epochs: int = 25,
     lr: float = 0.01,
+    weight_decay: float = 0.0,
     optimizer: str = "adam",
     batch_size: int = 256,
     oversample: ArrayLike | None = None,
@@ -82,6 +83,8 @@ def fit(
         hidden: The width of the default model; 0 makes it linear.
         epochs: Passes over ``train``.
         lr: The learning rate at the start.
+        weight_decay: Adds this times half the sum of the squared weights to the loss, which keeps a
+            model with many inputs from over-fitting. Biases are left out.
         optimizer: ``"adam"``, or ``"sgd"`` with momentum 0.9.
         batch_size: The most rows in a step.
         oversample: One weight a grade. Each epoch then draws its rows with replacement, in
@@ -108,6 +111,7 @@ def fit(
     if val is not None:
         _check_part(val, "val")
     _check_settings(epochs, batch_size, lr, optimizer)
+    _checks.number(weight_decay, "weight_decay")
     check_model(model)
     device = device_for(train, device)
     _check_available(device)
@@ -123,7 +127,7 @@ def fit(
 
     with _seeded(seed, device):
         network = _build(model, x.shape, n_outputs, hidden).to(device)
-        stepper = _optimizer(optimizer, network, lr, device)
+        stepper = _optimizer(optimizer, network, lr, weight_decay, device)
         schedule = torch.optim.lr_scheduler.CosineAnnealingLR(stepper, epochs)
         scaler = torch.GradScaler("cuda", enabled=_mixed(x, device))
         order = torch.Generator().manual_seed(seed)
@@ -166,21 +170,25 @@ def predict(model: nn.Module, x: Any) -> Tensor:
 
     Args:
         model: A trained model.
-        x: The ``x`` of a part, or a tensor or array like it. Raw rows get a warning: for those,
+        x: The ``x`` of a part, or a tensor or array like it. Raw rows are refused: for those,
             use :meth:`Comparison.predict`.
 
     Returns:
         The logits, as float32 on the CPU. ``.softmax(1)`` turns them into probabilities.
     """
     largest = getattr(model, "_largest_input", None)
-    raw = hasattr(x, "columns") and largest != math.inf
+    raw = hasattr(x, "columns") and largest not in (None, math.inf)
     if hasattr(x, "__array__") and not isinstance(x, Tensor):
         try:
             x = torch.tensor(_checks.as_array(x).astype("float32"))
         except (TypeError, ValueError) as error:  # text or dates
             raise ValueError(_NOT_PREPROCESSED) from error
-    if raw or (largest and isinstance(x, Tensor) and (x.float().abs().mean(0) > largest).any()):
-        warnings.warn(_NOT_PREPROCESSED, stacklevel=2)
+    if largest and isinstance(x, Tensor) and len(x):
+        size = x.float().abs()
+        # One row of a backbone's features may pass the training rows' largest by a little.
+        raw |= bool((size.mean(0) > largest * (1 + 1 / len(x))).any())
+    if raw:
+        raise ValueError(_NOT_PREPROCESSED)
     return logits_of(model, x)
 
 
@@ -261,9 +269,15 @@ def _build(model: Model | None, shape: tuple[int, ...], outputs: int, hidden: in
 
 
 def _optimizer(
-    name: str, network: nn.Module, lr: float, device: torch.device
+    name: str, network: nn.Module, lr: float, weight_decay: float, device: torch.device
 ) -> torch.optim.Optimizer:
-    parameters = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    parameters: Any = trained
+    if weight_decay:
+        parameters = [
+            {"params": [each for each in trained if each.ndim > 1], "weight_decay": weight_decay},
+            {"params": [each for each in trained if each.ndim <= 1]},
+        ]
     if name == "sgd":
         return torch.optim.SGD(parameters, lr, momentum=0.9)
     return torch.optim.Adam(parameters, lr, fused=device.type in ("cpu", "cuda"))

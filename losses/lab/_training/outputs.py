@@ -1,4 +1,4 @@
-"""What a loss needs from a network: how many outputs, and how they become probabilities."""
+"""What training must know of a loss: the outputs that it takes, and the size of its gradient."""
 
 import copy
 from collections.abc import Callable
@@ -36,13 +36,29 @@ def outputs_for(criterion: Criterion, n_classes: int) -> Outputs:
     """
     try:
         trial = copy.deepcopy(criterion).cpu() if isinstance(criterion, nn.Module) else criterion
-        is_corn = _gradient_signs(trial, n_classes).equal(_gradient_signs(corn_loss, n_classes))
+        own, corn = (_gradient(f, torch.arange(n_classes), n_classes) for f in (trial, corn_loss))
+        is_corn = own.sign().equal(corn.sign())
     except Exception:  # it needs real batches; if it is broken, training will say so
         is_corn = False
     return Outputs.CORN if is_corn else Outputs.SOFTMAX
 
 
-def _gradient_signs(criterion: Criterion, n_classes: int) -> Tensor:
+def gradient_scale(criterion: Criterion, labels: Tensor, n_classes: int) -> float:
+    """Return the size of a loss's gradient at the start of training, cross-entropy's being 1.
+
+    A weight decay pulls against the gradient, so it must be multiplied by this to act alike on a
+    loss that is a hundred times as large.
+    """
+    try:
+        trial = copy.deepcopy(criterion).cpu() if isinstance(criterion, nn.Module) else criterion
+        n_outputs = outputs_for(criterion, n_classes).count(n_classes)
+        size = _gradient(trial, labels, n_outputs).abs().sum().item()
+    except Exception:  # as above
+        return 1.0
+    return size / (2 - 2 / n_classes) if 0 < size < torch.inf else 1.0
+
+
+def _gradient(criterion: Criterion, labels: Tensor, n_outputs: int) -> Tensor:
     with torch.random.fork_rng([]), torch.enable_grad():
-        logits = torch.zeros(n_classes, n_classes, requires_grad=True)
-        return torch.autograd.grad(criterion(logits, torch.arange(n_classes)), logits)[0].sign()
+        logits = torch.zeros(len(labels), n_outputs, requires_grad=True)
+        return torch.autograd.grad(criterion(logits, labels), logits)[0]

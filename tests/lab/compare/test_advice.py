@@ -83,7 +83,7 @@ def test_folds_test_every_row_once_and_narrow_the_intervals():
     single, folded = quick(table, **options), quick(table, folds=5, **options)
     assert "folds=5 would test every row" in single.verdict and "folds" not in folded.verdict
     assert np.array(GRADES)[folded.labels].tolist() == table["grade"].tolist()
-    assert set(folded.fits.groupby(["loss", "stage", "fold"]).size()) == {1, 3}
+    assert set(folded.fits.groupby(["loss", "stage", "fold"]).size()) == {1, 2, 3}
     for task in folded._study.tasks:
         groups = [np.unique(part.groups) for part in (task.train, task.val, task.test)]
         assert sorted(np.concatenate(groups)) == list(range(150))
@@ -137,13 +137,11 @@ def test_a_rival_that_cannot_differ_is_given_no_interval():
     assert "scored exactly the same" in verdict and "interval" not in verdict
 
 
-def test_of_two_classes_no_order_is_assumed_and_the_commoner_is_not_silently_positive():
+def test_of_two_classes_no_order_is_assumed_and_the_rarer_is_positive():
     table = patients().replace({"none": "ok", "mild": "ok", "severe": "fraud"})
     assert "assumed" not in quick(table, grades=["ok", "fraud"]).verdict
     options = {"grades": None, "ordered": False, "metric": "average_precision"}
-    with pytest.warns(UserWarning, match="taken to be 'ok'.*referral_grade='fraud'"):
-        quick(table, **options)
-    result = quick(table, referral_grade="fraud", **options)
+    result = quick(table, **options)
     assert "precision for 'fraud'" in result.verdict and not result.notes
 
 

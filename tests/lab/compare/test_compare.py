@@ -25,13 +25,66 @@ def full():
 
 
 def test_every_loss_meets_every_rule_on_an_equal_budget(full):
-    assert set(full.fits.groupby(["loss", "stage"]).size()) == {3}
+    assert set(full.fits.query("stage != 'model'").groupby(["loss", "stage"]).size()) == {3}
     assert full.fits["loss"].nunique() == 12 and len(full.table) == 12 * 4 + 1
     tuning = full.fits[full.fits["stage"] == "tuning"]
     assert not tuning.duplicated(["loss", "setting", "lr"]).any()
     for loss, trials in tuning.groupby("loss"):
         best = trials.loc[trials["validation"].idxmin(), ["setting", "lr"]]
         assert full.table.loc[(loss, "argmax"), ["setting", "lr"]].tolist() == best.tolist()
+
+
+def test_the_model_and_its_decay_are_those_with_the_least_validation_log_loss(full):
+    tried = full.fits.query("stage == 'model'")
+    assert len(tried.groupby(["model", "weight_decay"])) == 2 * 3
+    best = tried.loc[tried["validation"].idxmin(), ["model", "weight_decay"]]
+    assert full.table.loc[BASELINE, ["model", "weight_decay"]].tolist() == best.tolist()
+    assert set(full.fits.query("stage != 'model'")["model"]) == {best["model"]}
+
+
+def test_on_wide_features_it_matches_a_tuned_logistic_regression():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(1000, 200))
+    y = np.digitize(x.sum(1) / 14 + rng.normal(0, 0.5, 1000), [0, 0.8])
+    result = lab.compare(x, y, candidates=[], trials=4, seeds=3, progress=False)
+    task, row = result._study.task, result.table.loc["cross_entropy", "argmax"]
+    rival = LogisticRegression(C=0.1).fit(task.train.x, task.train.y).predict_proba(task.test.x)
+    assert row["weight_decay"] > 0
+    assert row["log_loss"] < 1.05 * lab.score(task.test.y, rival)["log_loss"]["argmax"]
+
+
+def test_a_network_is_chosen_where_no_line_will_do():
+    x = np.random.default_rng(0).normal(size=(600, 2))
+    result = quick(x, np.digitize(np.hypot(*x.T), [1, 1.7]), grades=None)
+    assert result.table.loc[BASELINE, "model"] == "network"
+
+
+def test_the_weight_decay_grows_with_the_loss():
+    larger = {"larger": lambda z, y: 100 * F.cross_entropy(z, y)}
+    table = quick(candidates=larger, weight_decay=0.1, model=nn.Linear).table
+    assert table["weight_decay"][:, "argmax"].tolist() == [0.1, 10]
+    assert np.ptp(table["log_loss"][:, "argmax"]) < 1e-3
+
+
+def test_the_policy_is_the_one_that_fit_policy_gives_even_with_zeros():
+    forest = RandomForestClassifier(20)
+    result = quick(patients(1000), M=M, candidates={"forest": forest})
+    result._found.choice = "forest", "min_cost"
+    val, test, model = result._study.task.val, result._study.task.test, result.predictor.model
+    policy = lab.fit_policy(val.y, model.predict_proba(val.x), M, grades=GRADES)
+    assert result.policy.floor == policy.floor > 1e-4
+    assert result.policy.temperature == pytest.approx(policy.temperature)
+    given = [GRADES[i] for i in result._found.decisions[result.choice][0]]
+    assert policy.predict(model.predict_proba(test.x)).tolist() == given
+
+
+def test_every_choice_can_be_saved_as_a_policy(full, monkeypatch, tmp_path):
+    found = full._found
+    for loss, rule in found.ranked():
+        monkeypatch.setattr(found, "choice", (loss, rule))
+        policy = lab.load_policy(full.policy.save(tmp_path / "policy.json"))
+        given = policy.predict(full.probabilities(loss)[0])
+        assert given.tolist() == [GRADES[i] for i in found.decisions[loss, rule][0]]
 
 
 def test_the_baseline_is_tuned_for_its_own_rule():
@@ -89,9 +142,8 @@ def test_nothing_is_chosen_on_the_test_part():
     )
     pd.testing.assert_frame_equal(first.fits, second.fits)
     assert first.table["validation"].equals(second.table["validation"])
-    one, other = (result._found.deciders["focal"] for result in (first, second))
-    assert one.calibration == other.calibration
-    np.testing.assert_equal(one.settings, other.settings)
+    for rule, policy in first._found.policies["focal"].items():
+        np.testing.assert_equal(vars(policy), vars(second._found.policies["focal"][rule]))
     assert not first.table["cost"].equals(second.table["cost"])
 
 
@@ -185,7 +237,7 @@ def test_a_ready_made_model_also_serves_corn():
 
 @pytest.mark.parametrize(("finished", "seeds"), [(1, 1), (3, 1), (4, 1), (9, 2)])
 def test_interrupt_keeps_the_finished_fits(monkeypatch, finished, seeds):
-    options = {"candidates": "focal", "trials": 2}
+    options = {"candidates": "focal", "trials": 2, "model": nn.Linear, "weight_decay": 0}
     unbroken, calls = quick(**options), []
 
     def fit(*args, **kwargs):
@@ -206,7 +258,7 @@ def test_interrupt_keeps_the_finished_fits(monkeypatch, finished, seeds):
 
 def test_progress_counts_fits(capsys):
     quick(progress=True)
-    assert "4/4" in capsys.readouterr().err
+    assert "6/6" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -218,7 +270,7 @@ def test_progress_counts_fits(capsys):
         ({"candidates": {"a": [F.cross_entropy] * 2}}, ValueError, "raise trials"),
         ({"metric": "auc"}, ValueError, "metric"),
         ({"M": np.zeros((3, 3))}, ValueError, "same cost"),
-        ({"M": pd.DataFrame(M, list("abc"), list("abc"))}, ValueError, "M is for the grades"),
+        ({"M": pd.DataFrame(M, list("abc"), list("abc"))}, ValueError, "M is labelled"),
         ({"seeds": 0}, ValueError, "seeds"),
         ({"folds": 1}, ValueError, "folds"),
         ({"folds": 300}, ValueError, "at least 600 rows"),

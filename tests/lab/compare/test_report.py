@@ -39,10 +39,10 @@ def page(result, tmp_path_factory):
 
 
 def test_report_is_whole_and_needs_nothing_else(result, page):
-    for text in (result.verdict, result.code, "Confusion", "Reliability", torch.__version__):
+    for text in (result.verdict, result.code, "Who gets which grade", "Missed", torch.__version__):
         assert text in page.text
     assert f"{result.table.loc[result.choice, 'log_loss']:.3f}" in page.text
-    assert [link[:15] for link in page.links] == ["data:image/png;"] * 2
+    assert [link[:15] for link in page.links] == ["data:image/png;"] * 3
 
 
 def test_users_text_stays_text(result, page):

@@ -30,32 +30,40 @@ def test_answers_are_grades_as_the_caller_names_them(grades):
     assert policy.predict(np.eye(3)).tolist() == grades
 
 
-@pytest.mark.parametrize("sensitivity", [0.55, 0.9, 1])
-@pytest.mark.parametrize("first", [1, 2])
-def test_the_threshold_just_reaches_the_sensitivity_and_binds_the_answer(sensitivity, first):
-    policy = lab.fit_policy(LABELS, PROBS, M, sensitivity=sensitivity, referral_grade=first)
-    referred, needed = policy.predict(PROBS) >= first, first <= LABELS
-    assert sensitivity <= referred[needed].mean() < sensitivity + 1 / needed.sum()
-    risk = policy.predict_proba(PROBS)[:, first:].sum(1)
-    np.testing.assert_array_equal(referred, risk >= policy.threshold)
+@pytest.mark.parametrize(
+    ("temperature", "biases", "kind"),
+    [(1, (0, 0, 0), "none"), (2, (0, 0, 0), "temperature"), (1, (2, 0, -2), "bias")],
+)
+def test_the_default_calibration_is_the_one_needed_and_that_of_review(temperature, biases, kind):
+    labels, probs = drawn(2000, temperature, biases)
+    policy, found = lab.fit_policy(labels, probs, M), lab.review(labels, probs, M)
+    named = lab.fit_policy(labels, probs, M, calibration=kind)
+    assert found.choice == (kind, "min_cost")
+    for other in (named, found.policy):
+        assert (policy.temperature, policy.biases) == (other.temperature, other.biases)
 
 
-def test_rounded_probabilities_with_many_ties_still_reach_the_sensitivity():
-    policy = lab.fit_policy(LABELS, PROBS.round(2), sensitivity=0.99)
-    assert (policy.predict(PROBS.round(2))[LABELS > 0] > 0).mean() >= 0.99
+def test_a_class_weighted_model_costs_no_more_than_the_true_probabilities():
+    rng, costs = np.random.default_rng(0), np.array([[0, 1], [5, 0]])
+    risk = rng.beta(0.5, 9, 20_000)
+    ill, weighted = (rng.random(20_000) < risk).astype(int), 19 * risk / (19 * risk + 1 - risk)
+    given = lab.fit_policy(ill[:2000], weighted[:2000], costs).predict(weighted)
+    assert costs[ill, given].mean() < 1.02 * costs[ill, 1 * (risk > 1 / 6)].mean()
+
+
+@pytest.mark.parametrize("rule", ["argmax", "prior_corrected", "cut_points", "constant"])
+def test_every_rule_of_a_review_can_be_fitted(rule):
+    policy, found = lab.fit_policy(LABELS, PROBS, M, rule=rule), lab.review(LABELS, PROBS, M)
+    row = found.table.loc["none" if rule == "constant" else found.choice[0], rule]
+    assert M[LABELS, policy.predict(PROBS)].mean() == pytest.approx(row["cost"], rel=0.04)
+    shipped = lab.review(LABELS, PROBS, M, rule=rule).policy
+    assert shipped.predict(PROBS).tolist() == policy.predict(PROBS).tolist()
 
 
 def test_the_lowest_grade_wins_a_tie_whatever_the_rounding():
     for miss, risk in (4, 0.2), (9, 0.1), (19, 0.05), (3, 0.25), (99, 0.01):
         policy = lab.fit_policy([0, 1], [0.1, 0.9], [[0, 1], [miss, 0]], calibration="none")
         assert policy.predict([risk, risk + 1e-6]).tolist() == [0, 1]
-
-
-@pytest.mark.parametrize(("cases", "sensitivity", "low"), [(10, 0.9, 60), (70, 0.99, 95)])
-def test_too_few_cases_for_a_sensitivity_earn_a_warning(cases, sensitivity, low):
-    labels, risk = np.arange(1000) < cases, np.linspace(0.9, 0.1, 1000)
-    with pytest.warns(UserWarning, match=f"Too few cases.* only {cases} .* as low as {low}%"):
-        lab.fit_policy(labels, risk, sensitivity=sensitivity)
 
 
 def test_an_absent_grade_earns_a_warning():
@@ -84,6 +92,12 @@ def test_half_precision_and_one_number_a_row_are_accepted():
     ("settings", "message"),
     [
         ({"calibration": "platt"}, "calibration must be one of"),
+        ({"rule": "best"}, "rule must be one of"),
+        ({"rule": "cut_points", "sensitivity": 0.9}, "sets the rule"),
+        ({"referral_grade": 2}, "needs sensitivity="),
+        ({"sensitivity": 0.9, "confidence": 95}, "such as 0.95"),
+        ({"sensitivity": 1}, "confidence=None"),
+        ({"labels": np.eye(3)[LABELS]}, "multilabel=True"),
         ({"sensitivity": 90}, "such as 0.9"),
         ({"sensitivity": 0}, "above 0"),
         ({"sensitivity": np.nan}, "sensitivity"),
@@ -110,19 +124,21 @@ def test_zeros_from_rounding_barely_move_the_temperature(temperature):
     assert (rounded.predict(probs.round(2)) == exact.predict(probs)).mean() > 0.98
 
 
-@pytest.mark.parametrize("fit", [lab.fit_policy, lab.review])
-def test_columns_in_another_order_earn_a_warning_unless_they_are_named(fit):
+@pytest.mark.parametrize("fit", [lab.fit_policy, lab.review, lab.score])
+def test_columns_in_another_order_are_refused_unless_they_are_named(fit):
     words = np.array(GRADES)[LABELS]
     alphabetical = PROBS[:, np.argsort(GRADES)]  # as scikit-learn's predict_proba gives them
-    with pytest.warns(UserWarning, match="grades 'none', 'mild' fit .* taken for 'mild', 'none'"):
+    with pytest.raises(ValueError, match=r"columns=\['mild', 'none', 'severe'\]"):
         fit(words, alphabetical, grades=GRADES)
-    fit(words, pd.DataFrame(alphabetical, columns=sorted(GRADES)), grades=GRADES)
+    named = fit(words, pd.DataFrame(alphabetical, columns=sorted(GRADES)), grades=GRADES)
+    assert repr(named) == repr(fit(words, PROBS, grades=GRADES))
+    fit(words, pd.DataFrame(alphabetical, columns=GRADES), grades=GRADES)  # the caller knows best
 
 
-def test_the_probability_of_the_wrong_one_of_two_grades_earns_a_warning():
+def test_the_probability_of_the_wrong_one_of_two_grades_is_refused():
     risk = np.random.default_rng(0).beta(1, 12, 2000)  # hardly ever above one half
     ill = np.random.default_rng(1).random(2000) < risk
-    with pytest.warns(UserWarning, match="mixed up.*stands for 'ill'"):
+    with pytest.raises(ValueError, match=r"mixed up.*stands for 'ill'"):
         lab.fit_policy(ill, 1 - risk, grades=["well", "ill"])
 
 

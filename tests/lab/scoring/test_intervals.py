@@ -121,10 +121,21 @@ def test_decisions_may_name_the_grades_as_predict_does(grades):
 def test_decisions_that_could_count_or_name_get_advice_that_works():
     labels, given = np.array([1, 2, 3, 1]), np.array([1, 2, 2, 1])
     options = {"metric": "accuracy", "grades": [1, 2, 3]}
-    with pytest.warns(UserWarning, match=r"2 means the grade 3.*astype\(str\)"):
-        assert lab.paired_intervals(labels, {"a": given}, "a", **options)["score"].item() == 0.25
-    found = lab.paired_intervals(labels, {"a": given.astype(str)}, "a", **options)
-    assert found["score"].item() == 0.75
+    with pytest.raises(ValueError, match=r"2 could mean the grade 2 or 3.*astype\(str\)"):
+        lab.paired_intervals(labels, {"a": given}, "a", **options)
+    advised = {"a": given.astype(str), "b": np.take([1, 2, 3], given).astype(str)}
+    assert lab.paired_intervals(labels, advised, "a", **options)["score"].tolist() == [0.75, 0.25]
+
+
+def test_methods_may_have_different_numbers_of_seeds():
+    rng, labels = np.random.default_rng(0), np.arange(2000) % 2
+    skill = rng.normal(0.8, 0.05, (8, 1))
+    given = np.where(rng.random((8, 2000)) < skill, labels, 1 - labels)
+    found = lab.paired_intervals(labels, {"a": given[:3], "b": given[3:]}, "a").loc["b"]
+    assert found["gain"] == pytest.approx(
+        (given[3:] == labels).mean() - (given[:3] == labels).mean()
+    )
+    assert found["gain_low"] < 0 < found["gain_high"]
 
 
 def test_classes_without_an_order_and_boolean_labels():
@@ -154,7 +165,6 @@ def test_average_precision_has_the_spread_of_a_bootstrap():
         ({"a": [0, 1, 0, -1]}, {}, "from -1"),
         ({"a": ["0", "1", "0", "maybe"]}, {}, "maybe"),
         ({"a": [0, 1, 0, 2]}, {"grades": [0, 1]}, "only 2 grades"),
-        ({"a": [[0, 1, 0, 1]] * 2, "b": [[0, 1, 0, 1]] * 3}, {}, "seeds"),
         ({"a": [0, 1, 0, 1]}, {"groups": [7, 7, 7, 7]}, "two groups"),
         ({"a": [0, 1, 0, 1]}, {"metric": "auc"}, "metric"),
     ],

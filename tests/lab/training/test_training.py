@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from sklearn.linear_model import LogisticRegression
 from torch import nn
 
 import losses
@@ -177,15 +178,25 @@ def test_oversampling_weights_are_matched_by_their_index(part):
 
 
 @pytest.mark.filterwarnings("error")
-def test_raw_rows_get_a_warning_that_says_what_to_call(diamonds):
+def test_raw_rows_are_refused_with_what_to_call(diamonds):
     train, _, test = diamonds
     model = fit(CE, train, epochs=1)
     lab.predict(model, test.x.numpy())
     for raw in (pd.DataFrame(test.x.numpy()), 50 + 10 * test.x.numpy()):
-        with pytest.warns(UserWarning, match=r"result\.predict\(rows\)"):
+        with pytest.raises(ValueError, match=r"result\.predict\(rows\)"):
             lab.predict(model, raw)
     with pytest.raises(ValueError, match=r"result\.predict\(rows\)"):
         lab.predict(model, lab.load_diamonds().features[:3])
+
+
+def test_weight_decay_is_the_penalty_of_a_logistic_regression(part):
+    settings = {"hidden": 0, "epochs": 400, "lr": 0.1, "batch_size": len(part)}
+    model = fit(CE, part, weight_decay=0.1, **settings)
+    rival = LogisticRegression(C=1 / (0.1 * len(part)), tol=1e-8).fit(part.x, part.y)
+    probs = lab.predict(model, part.x).softmax(1).numpy()
+    assert probs == pytest.approx(rival.predict_proba(part.x), abs=2e-3)
+    with pytest.raises(ValueError, match="weight_decay"):
+        fit(CE, part, weight_decay=-1)
 
 
 def test_divergence_is_an_error(part):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from losses import fit_temperature
-from losses.lab._policy.calibration import fit_calibration
+from losses.lab._scoring.calibration import fit_calibration
 from tests.lab.policy.drawn import drawn
 
 

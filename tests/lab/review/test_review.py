@@ -7,7 +7,7 @@ import pytest
 from sklearn import metrics
 
 from losses import lab
-from losses.lab._policy.findings import deal_folds
+from losses.lab._review.findings import deal_folds
 from tests.lab.policy.drawn import drawn
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -49,9 +49,16 @@ def test_a_gain_is_over_the_baseline_and_inside_its_interval(found, score):
 def test_the_policy_has_the_best_calibration_and_is_fitted_to_all_rows(found):
     alone = lab.fit_policy(LABELS, PROBS, M, calibration="bias", sensitivity=0.9)
     assert (found.policy.biases, found.policy.threshold) == (alone.biases, alone.threshold)
-    assert found.table["sensitivity"]["bias", "sensitivity"] == pytest.approx(0.9, abs=0.01)
+    assert found.table["sensitivity"]["bias", "sensitivity"] == pytest.approx(0.915, abs=0.005)
     assert "a threshold for 90% sensitivity" in found.verdict
     assert pickle.loads(pickle.dumps(found)).verdict == repr(found)
+
+
+def test_for_kappa_the_policy_is_cut_points():
+    found = lab.review(LABELS, PROBS, M, metric="qwk")
+    assert found.choice == ("bias", "cut_points") and "Its kappa is" in found.verdict
+    alone = lab.fit_policy(LABELS, PROBS, M, rule="cut_points")
+    np.testing.assert_array_equal(found.policy.setting, alone.setting)
 
 
 def test_held_out_scores_foretell_those_of_new_rows():
@@ -93,7 +100,7 @@ def test_it_says_when_cost_is_saved_by_missing_more_referrals(tmp_path):
     warning = "saves cost but misses more referrals"
     cautious = lab.review(labels, probs, [[0, 5], [1, 0]])
     assert warning in cautious.verdict
-    assert warning in cautious.to_html(tmp_path / "a.html").read_text("utf-8").split("<details")[1]
+    assert warning in cautious.to_html(tmp_path / "a.html").read_text("utf-8")
     assert warning not in lab.review(labels, probs, [[0, 1], [5, 0]]).verdict
 
 
@@ -122,7 +129,7 @@ def test_one_class_of_several_can_be_the_one_to_find():
     with pytest.raises(ValueError, match="list it last"):
         lab.review(LABELS, PROBS, referral_grade=0, **settings)
     policy = lab.review(LABELS, PROBS, referral_grade=2, **settings).policy
-    assert (policy.predict(PROBS[LABELS == 2]) == 2).mean() == pytest.approx(0.9, abs=0.01)
+    assert 0.9 < (policy.predict(PROBS[LABELS == 2]) == 2).mean() < 0.93
     table = lab.review(LABELS, PROBS, ordered=False, referral_grade=0).table
     assert table["missed"][BASELINE] == (PROBS[LABELS == 0].argmax(1) != 0).sum()
 
@@ -148,7 +155,8 @@ def test_a_handful_of_rows_shows_no_gain(n, tmp_path):
     [
         ({"groups": 0 * LABELS}, "at least two groups"),
         ({"labels": 0 * LABELS}, "labels of two grades"),
-        ({"groups": LABELS > 0, "sensitivity": 0.9}, "only one of the groups needs referral"),
+        ({"groups": LABELS > 0, "sensitivity": 0.9}, "there are 1 .* a group counts once"),
+        ({"groups": LABELS > 0, "sensitivity": 0.9, "confidence": None}, "only one of the groups"),
         ({"calibration": "isotonic"}, "calibration must be one of"),
         ({"seed": -1}, "seed"),
     ],
@@ -170,7 +178,7 @@ def test_the_report_is_one_file_with_no_identifier_and_names_as_text(tmp_path):
     assert "secret" not in page and "1,000 groups" in page
     assert {found.verdict, *grades} <= set(texts)
     assert not {"script", "link", "a"} & {tag for tag, _ in tags}
-    assert [it["src"][:14] for tag, it in tags if tag == "img"] == ["data:image/png"] * 2
+    assert [it["src"][:14] for tag, it in tags if tag == "img"] == ["data:image/png"] * 3
     assert (
         "<script>"
         not in lab.review(LABELS, PROBS, grades=grades[::-1], referral_grade=2)._repr_html_()
@@ -189,14 +197,13 @@ def test_a_policy_that_changes_no_answer_says_so_and_names_the_default_costs():
     assert "same" not in lab.review(labels, probs, [[0, 1], [3, 0]]).verdict
 
 
-def test_the_commoner_of_two_classes_is_not_silently_the_one_to_find():
+def test_the_rarer_of_two_classes_is_the_one_to_find():
     risk = np.linspace(0.01, 0.4, 1000)
     labels = np.where(np.random.default_rng(0).random(1000) < risk, "fraud", "ok")
     probs = pd.DataFrame({"fraud": risk, "ok": 1 - risk})
-    with pytest.warns(UserWarning, match="taken to be 'ok'.*referral_grade='fraud'"):
-        lab.review(labels, probs, ordered=False)
-    found = lab.review(labels, probs, ordered=False, referral_grade="fraud")
-    assert f"Of the {(labels == 'fraud').sum()} cases" in found.verdict
+    for named, sought in [(None, "fraud"), ("ok", "ok")]:
+        found = lab.review(labels, probs, ordered=False, referral_grade=named)
+        assert f"Of the {(labels == sought).sum()} cases" in found.verdict
 
 
 def test_the_report_writes_large_costs_in_full(tmp_path):

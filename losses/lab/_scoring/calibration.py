@@ -5,14 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+CALIBRATIONS = ("none", "temperature", "bias")
 FLOOR = 1e-12  # a probability of 0 has no logarithm, so it counts as this
 _TEMPERATURES = (0.01, 100.0)
 _BIAS_SPREAD = 3.0  # of a normal prior: wide, but it keeps the bias of an absent class finite
-_CHANCE = 10.0  # a gain in log likelihood that luck gives less than once in 20,000 tries
-# A model that was trained on lopsided costs shifts its answers on purpose. These two limits tell it
-# from a sound model whose columns are mixed up.
-_FAR_MORE_OFTEN = 1.5
-_HIGHEST_SOUND_TEMPERATURE = 5.0
 
 
 @dataclass(frozen=True)
@@ -25,8 +21,33 @@ class Calibration:
 
     def __call__(self, probs: np.ndarray) -> np.ndarray:
         """Calibrate probabilities shaped ``(..., C)``."""
-        logits = _logits(probs, self.floor)
+        logits = log_floored(probs, self.floor)
         return special.softmax(logits / self.temperature + np.array(self.biases), axis=-1)
+
+    def log_likelihood(self, labels: np.ndarray, probs: np.ndarray) -> float:
+        """Return the summed logarithms of the calibrated probabilities of the labels."""
+        return log_floored(self(probs)[np.arange(len(labels)), labels], FLOOR).sum()
+
+
+def calibrate(labels: np.ndarray, probs: np.ndarray, kind: str) -> Calibration:
+    """Fit one of ``CALIBRATIONS`` or, for ``"auto"``, the one that these rows call for."""
+    if kind == "auto":
+        return best_calibration(labels, probs)[1]
+    if kind == "none":
+        return Calibration(1.0, (0.0,) * probs.shape[1])
+    return fit_calibration(labels, probs, biases=kind == "bias", floor=floor_for(probs))
+
+
+def best_calibration(labels: np.ndarray, probs: np.ndarray) -> tuple[str, Calibration]:
+    """Return the calibration that should have the least log loss on new rows, with its name.
+
+    Each fitted number gains about 1 in log likelihood by luck, so it is charged 1. This is Akaike's
+    criterion. It estimates what leaving out one row at a time would, but needs no random folds.
+    """
+    fitted = {kind: calibrate(labels, probs, kind) for kind in CALIBRATIONS}
+    numbers = {"none": 0, "temperature": 1, "bias": probs.shape[1]}
+    kind = max(fitted, key=lambda kind: fitted[kind].log_likelihood(labels, probs) - numbers[kind])
+    return kind, fitted[kind]
 
 
 def floor_for(probs: np.ndarray) -> float:
@@ -43,7 +64,12 @@ def floor_for(probs: np.ndarray) -> float:
 
 
 def fit_calibration(
-    labels: np.ndarray, probs: np.ndarray, *, biases: bool = False, floor: float = FLOOR
+    labels: np.ndarray,
+    probs: np.ndarray,
+    *,
+    biases: bool = False,
+    floor: float = FLOOR,
+    temperatures: tuple[float, float] = _TEMPERATURES,
 ) -> Calibration:
     """Return the calibration of least log loss, for labels from 0 and probabilities ``(N, C)``.
 
@@ -54,7 +80,7 @@ def fit_calibration(
     from scipy import optimize
 
     n_rows, n_classes = probs.shape
-    logits = np.ascontiguousarray(_logits(probs, floor).T)  # classes first: faster to sum over
+    logits = np.ascontiguousarray(log_floored(probs, floor).T)  # classes first: faster to sum over
     logits -= logits.max(0)
     given = logits[labels, np.arange(n_rows)]
     # If the top class is always right, log loss falls for ever as the temperature nears 0. One
@@ -80,48 +106,12 @@ def fit_calibration(
         np.append(1.0, np.zeros(n_classes)),
         jac=True,
         method="L-BFGS-B",
-        bounds=[(1 / _TEMPERATURES[1], 1 / _TEMPERATURES[0]), *[(-limit, limit)] * n_classes],
+        bounds=[(1 / temperatures[1], 1 / temperatures[0]), *[(-limit, limit)] * n_classes],
         options={"ftol": 1e-13, "gtol": 1e-8},
     ).x
     return Calibration(float(1 / found[0]), tuple((found[1:] + 0.0).tolist()), floor)
 
 
-def fitting_order(labels: np.ndarray, probs: np.ndarray) -> np.ndarray:
-    """Return the column that fits each label: its own, unless another order is far better.
-
-    True probabilities, whatever their temperature and biases, give the highest sum of the labels'
-    mean log-probabilities when each label has its own column. So the order with the highest sum is
-    the one rival to try. It must be right far more often, and have less log loss once calibrated.
-
-    >>> labels = np.arange(90) % 3
-    >>> fitting_order(labels, (0.1 + 0.7 * np.eye(3))[labels][:, [1, 0, 2]]).tolist()
-    [1, 0, 2]
-    """
-    from scipy.optimize import linear_sum_assignment
-
-    floor, own = floor_for(probs), np.arange(probs.shape[1])
-    counts = np.bincount(labels, minlength=len(own))
-    sums = np.array([np.bincount(labels, z, len(own)) for z in _logits(probs, floor).T]).T
-    means = sums / np.maximum(counts, 1)[:, None]
-    means[counts > 0] -= means[counts > 0].mean(0)  # so an absent label is at ease in any column
-    rival = linear_sum_assignment(means, maximize=True)[1]
-    top = probs.argmax(1)
-    changed = (rival != own)[top]
-    right, rival_right = (np.sum(changed & (top == order[labels])) for order in (own, rival))
-    if rival_right <= _FAR_MORE_OFTEN * right:
-        return own
-
-    def calibrate(order: np.ndarray) -> tuple[float, float]:
-        """The temperature and the log likelihood."""
-        calibration = fit_calibration(labels, probs[:, order], biases=True, floor=floor)
-        of_labels = calibration(probs[:, order])[np.arange(len(labels)), labels]
-        return calibration.temperature, _logits(of_labels, FLOOR).sum()
-
-    (_, before), (temperature, after) = calibrate(own), calibrate(rival)
-    by_luck = _CHANCE + (rival != own).sum() * np.log(len(own))  # it is the best of many orders
-    is_better = after - before > by_luck and temperature < _HIGHEST_SOUND_TEMPERATURE
-    return rival if is_better else own
-
-
-def _logits(probs: np.ndarray, floor: float) -> np.ndarray:
+def log_floored(probs: np.ndarray, floor: float) -> np.ndarray:
+    """Return the logarithms of probabilities, in double precision."""
     return np.log(np.maximum(np.asarray(probs, dtype=np.float64), floor))

@@ -1,0 +1,1 @@
+"""Fit policies to some rows of saved predictions, and score them on the others."""

@@ -1,0 +1,1 @@
+"""From the answers of several methods to a choice, in words and as a report."""
