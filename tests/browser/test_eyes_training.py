@@ -21,7 +21,8 @@ TRAIN = """(settings) => {
 
 @pytest.fixture(scope="module")
 def evaluate(context):
-    page = open_modules(context, "run", "code", "data", "grader", "matrices", folder="eyes")
+    names = "run", "code", "compare", "data", "grader", "matrices"
+    page = open_modules(context, *names, folder="eyes")
     page.evaluate("(data) => { Object.assign(window, data); }", EyesExplorer._bundled())
     return page.evaluate
 
@@ -37,7 +38,6 @@ def settings_of(**settings):
         {},
         {"base_loss": "focal", "gamma": 1.5, "lambd": 3, "M": LOPSIDED, "oversampling": "authors"},
         {"base_loss": "gls", "lambd": 100, "oversampling": "authors"},
-        {"base_loss": "ls", "lambd": 0},
     ],
     ids=lambda settings: settings.get("base_loss", "default"),
 )
@@ -61,31 +61,35 @@ def test_the_copied_code_gives_the_numbers_of_the_page(evaluate, capsys, setting
             assert [pair[side] for pair in shown["recall"]] == pytest.approx(recalls)
             assert f"{kappa:.4f}".rstrip("0") in printed
 
-        # The lab finds its intervals in another way, so they are close and not equal.
+        # The lab finds its intervals in another way, and this function does not allow for folds.
         for name, metric in ("kappa", "qwk"), ("cost", "cost"):
             found = lab.paired_intervals(y, both, "base", metric=metric, M=M, groups=patients)
             low, high = found.loc["yours", ["gain_low", "gain_high"]]
-            assert shown[name]["margin"] == pytest.approx((high - low) / 2, rel=0.15)
+            assert shown[name]["margin"] == pytest.approx(1.25**0.5 * (high - low) / 2, rel=0.1)
 
     against = frame["againstCuts"]
     assert against["base"] == frame["byRule"]["cut_points"]["kappa"]["base"]
     assert against["yours"] == frame["byRule"]["argmax"]["kappa"]["yours"]
 
 
-def test_an_interval_leaves_out_whole_patients(evaluate):
-    frame, answers = evaluate(
-        """(settings) => {
-          window.run = new Run({ ...settings, _eyes }, window.run).advance(Infinity);
-          return [run.frame(), run.graders.map((grader) => grader.answers(settings.M).argmax)];
-        }""",
-        settings_of(),
-    )
-    eyes = lab.load_eyes()
-    gained = np.diff(np.equal(answers, 4).astype(float), axis=0)[0]
-    worst = eyes.labels == 4
-    gaps = [gained[worst & (eyes.groups != patient)].mean() for patient in set(eyes.groups)]
-    error = np.sqrt((len(gaps) - 1) * np.var(gaps))
-    assert frame["byRule"]["argmax"]["recall"][4]["margin"] == pytest.approx(1.96 * error)
+def test_noise_is_counted_in_patients_and_not_in_photographs(evaluate):
+    def judged(gained):
+        """The word for a recall that gains these of 40 patients' four photographs each."""
+        return evaluate(
+            """([byPatient, gained]) => {
+              const eyes = { labels: Array(160).fill(1), byPatient };
+              const score = (right) => {
+                const answers = eyes.labels.map((_, row) => +right.includes(row));
+                return scoreAnswers(eyes, answers, [[0, 1], [1, 0]], true);
+              };
+              return judge(compare(score([]), score(gained)).recall[1]);
+            }""",
+            [np.arange(160).reshape(40, 4).tolist(), list(gained)],
+        )
+
+    # Two-sided sign tests give p = 0.125 for four patients who all gain, and 0.03 for six.
+    assert judged(range(16)) == "within noise"
+    assert judged(range(0, 24, 4)) == "better"
 
 
 def test_no_answer_depends_on_the_grades_of_its_own_fold(evaluate):

@@ -60,6 +60,7 @@ cross_entropy = torch.nn.CrossEntropyLoss(reduction="none")
 plain = held_out_answers(cross_entropy, decay=${DECAY}, repeats=[${REPEATS.none.join(", ")}])
 yours = held_out_answers(criterion, decay=${decay}, repeats=[${REPEATS[oversampling].join(", ")}])
 
+# The page's intervals are about a tenth wider, as they allow for the overlap of the folds.
 for metric in "qwk", "cost":  # qwk is kappa
     for rule in plain:
         both = {"cross-entropy": plain[rule], "your loss": yours[rule]}

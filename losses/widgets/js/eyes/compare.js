@@ -1,6 +1,6 @@
 // Two sets of answers for the same photographs: their scores, and how far those differ by chance.
 
-import { sum } from "../maths/vectors.js";
+import { dot, sum } from "../maths/vectors.js";
 import { emptyConfusion, scoreConfusion } from "../scores.js";
 
 /** @import { Eyes } from "./data.js" */
@@ -14,6 +14,9 @@ import { emptyConfusion, scoreConfusion } from "../scores.js";
  */
 
 const NORMAL_95 = 1.96;
+// One fold's patients train the other folds' models, which adds variance. The lab's intervals for
+// folds, in `_scoring/intervals.py`, use the same factor.
+const FOLDED_VARIANCE = 1.25;
 
 /**
  * The confusion matrix and its scores. With `noise`, also the scores with each patient left out.
@@ -38,8 +41,21 @@ export function scoreAnswers({ labels, byPatient }, answers, M, noise) {
 /** @typedef {ReturnType<typeof scoreAnswers>} Scored */
 
 /**
- * Each score of both, with a jackknife's interval for the difference. It leaves out whole patients,
- * whose photographs are alike, and the same one from both sets, whose mistakes are alike.
+ * Half the 95% interval of a difference, by the jackknife.
+ * @param {number[]} gaps The difference with each patient left out.
+ */
+function marginOf(gaps) {
+  const mean = sum(gaps) / gaps.length;
+  const squares = gaps.map((gap) => (gap - mean) ** 2);
+  const total = sum(squares);
+  // A handful of patients can all favour one side by luck, so count one more of typical influence.
+  const oneMore = total && dot(squares, squares) / total;
+  return NORMAL_95 * Math.sqrt(FOLDED_VARIANCE * (1 - 1 / gaps.length) * total + oneMore);
+}
+
+/**
+ * Each score of both, with an interval for the difference. Whole patients are left out, since their
+ * photographs are alike, and the same one from both sets, since their mistakes are alike.
  * @param {Scored} base @param {Scored} yours
  */
 export function compare(base, yours) {
@@ -47,10 +63,7 @@ export function compare(base, yours) {
   const pair = (pick) => {
     const values = { base: pick(base.scores), yours: pick(yours.scores) };
     const gaps = yours.leftOut.map((scores, k) => pick(scores) - pick(base.leftOut[k]));
-    if (!gaps.length) return values;
-    const mean = sum(gaps) / gaps.length;
-    const variance = (1 - 1 / gaps.length) * sum(gaps.map((gap) => (gap - mean) ** 2));
-    return { ...values, margin: NORMAL_95 * Math.sqrt(variance) };
+    return gaps.length ? { ...values, margin: marginOf(gaps) } : values;
   };
   return {
     kappa: pair((scores) => scores.kappa),

@@ -25,12 +25,13 @@ const FOCUSING = {
 
 /** @param {View<Settings>} view */
 export function lossControls(view) {
-  const formula = html("span");
+  const formula = html("span", { class: "lw-eyes-formula" });
   const gamma = slider(view, FOCUSING, { label: "Focusing γ", max: 5, step: 0.5 });
-  view.on("draw", ({ base_loss, lambd }) => {
+  view.on("draw", ({ base_loss, lambd, oversampling }) => {
     enable(gamma, base_loss === "ce" || base_loss === "focal");
-    const base = CHOICES.base_loss[base_loss].replace(/^(?!Gauss)./, (it) => it.toLowerCase());
-    formula.textContent = `Your loss = ${base}${lambd ? ` + ${number(lambd)} × cost` : ""}`;
+    const cost = lambd ? ` + ${number(lambd)} × cost` : "";
+    const repeated = oversampling === "none" ? "" : ", oversampled";
+    formula.textContent = `${CHOICES.base_loss[base_loss]}${cost}${repeated}`;
   });
   const controls = controlRow(
     slider(view, "lambd", { label: "Cost weight λ", stops: LAMBDAS }),
@@ -38,7 +39,7 @@ export function lossControls(view) {
     select(view, "base_loss", { label: "Base loss", options: CHOICES.base_loss }),
     select(view, "oversampling", { label: "Oversample grades", options: CHOICES.oversampling }),
   );
-  return panel(formula, controls);
+  return panel(html("span", {}, "Your loss: ", formula), controls);
 }
 
 /** @param {View<Settings>} view */

@@ -1,9 +1,8 @@
 // One loss's linear models, one for each fold, and the grades that they give to held-out patients.
 // A change to any number here changes what old links show.
 
-import { expectedCosts } from "../maths/costs.js";
 import { baseTarget } from "../maths/regularized.js";
-import { argmax, argmin, dot, range, sum } from "../maths/vectors.js";
+import { argmax, argmin, range, sum, transpose } from "../maths/vectors.js";
 import { Linear, softmaxInto } from "../playground/network.js";
 import { OPTIMIZERS } from "../playground/optimizers.js";
 import { Trainer } from "../playground/trainer.js";
@@ -63,6 +62,17 @@ function matchingCuts(expected, labels) {
   return range(SIZE - 1).map((grade) => sorted[labels.filter((it) => it <= grade).length - 1]);
 }
 
+/**
+ * The mean of `values` under the probabilities `p`. Unlike `dot`, it makes no array, which matters
+ * as each frame takes some 20,000 of them.
+ * @param {number[]} values @param {ArrayLike<number>} p
+ */
+function meanOf(values, p) {
+  let mean = 0;
+  for (let grade = 0; grade < SIZE; grade++) mean += p[grade] * values[grade];
+  return mean;
+}
+
 export class Grader {
   /** @type {{ steps: number, probs: number[][], byCuts: number[] } | undefined} */
   #predicted;
@@ -82,9 +92,10 @@ export class Grader {
     const steps = sum(this.trainers.map((trainer) => trainer.steps));
     if (this.#predicted?.steps !== steps) this.#predicted = { steps, ...this.#predict() };
     const { probs, byCuts } = this.#predicted;
+    const columns = transpose(M);
     return {
       argmax: probs.map(argmax),
-      min_cost: probs.map((p) => argmin(expectedCosts(p, M))),
+      min_cost: probs.map((p) => argmin(columns.map((costs) => meanOf(costs, p)))),
       cut_points: byCuts,
     };
   }
@@ -98,15 +109,12 @@ export class Grader {
     const p = new Float64Array(SIZE);
     folds.forEach(({ training, heldOut }, fold) => {
       const { network } = this.trainers[fold];
-      const probsOf = (/** @type {number} */ row) => {
-        softmaxInto(network.forward(inputs, row), p);
-        return EACH_GRADE.map((grade) => p[grade]);
-      };
-      const expected = training.map((row) => dot(probsOf(row), EACH_GRADE));
+      const probsOf = (/** @type {number} */ row) => softmaxInto(network.forward(inputs, row), p);
+      const expected = training.map((row) => meanOf(EACH_GRADE, probsOf(row)));
       const cuts = matchingCuts(expected, training.map((row) => labels[row]));
       for (const row of heldOut) {
-        probs[row] = probsOf(row);
-        const mean = dot(probs[row], EACH_GRADE);
+        probs[row] = Array.from(probsOf(row));
+        const mean = meanOf(EACH_GRADE, probs[row]);
         byCuts[row] = cuts.filter((cut) => cut < mean).length;
       }
     });

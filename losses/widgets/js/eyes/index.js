@@ -54,6 +54,7 @@ function build(view) {
   recalls.element.classList.add("lw-eyes-recalls");
   view.body.classList.add("lw-eyes");
   view.colorGrades(GRADES.length);
+  view.say("The first models are training in your browser.");
   view.add(
     warning,
     failure,
@@ -127,15 +128,16 @@ function build(view) {
   });
 }
 
-const PAPER = { base_loss: "ce", lambd: 10, oversampling: "none", M: QUADRATIC };
+// The defaults of the code of Galdran et al. (2020).
+const AUTHORS = { base_loss: "ce", lambd: 10, oversampling: "none", M: QUADRATIC };
 
 /** @type {Presets<Settings>} */
 const presets = {
-  "The paper’s setting": PAPER,
-  "A larger λ": { ...PAPER, lambd: 100 },
-  "Graders’ matrix": { ...PAPER, M: GRADERS },
-  "Authors’ oversampling": { ...PAPER, oversampling: "authors" },
-  "Focal loss alone": { ...PAPER, base_loss: "focal", gamma: 2, lambd: 0 },
+  "The authors’ default": AUTHORS,
+  "Their oversampling": { ...AUTHORS, oversampling: "authors" },
+  "A larger λ": { ...AUTHORS, lambd: 100 },
+  "Graders’ matrix": { ...AUTHORS, M: GRADERS },
+  "Focal loss alone": { ...AUTHORS, base_loss: "focal", gamma: 2, lambd: 0 },
 };
 
 export default defineWidget({

@@ -17,6 +17,8 @@ const RULES = /** @type {Decision[]} */ (Object.keys(DECISIONS));
 
 /** @param {number} value */
 const kappa = (value) => (Number(value.toFixed(3)) + 0).toFixed(3).replace("-", "−");
+/** Three digits even where the last is 0, as in "0.0500" beside "0.0428". @param {number} value */
+const cost = (value) => (value >= 0.001 && value < 100 ? value.toPrecision(3) : number(value));
 
 /**
  * An axis around cross-entropy's scores, so that it holds still while the dots move. It grows only
@@ -40,7 +42,7 @@ export function drawScores(drawing, { byRule }) {
   const costRoom = byRule.min_cost.cost.base / 6 || 1;
   drawPairs(drawing, "Rule", Object.values(DECISIONS), [
     { title: "Kappa", better: 1, domain: domainOf(kappas, 0.03), format: kappa, pairs: kappas },
-    { title: "Cost", better: -1, domain: domainOf(costs, costRoom), format: number, pairs: costs },
+    { title: "Cost", better: -1, domain: domainOf(costs, costRoom), format: cost, pairs: costs },
   ]);
 }
 
@@ -88,7 +90,7 @@ export function verdict({ byRule, againstCuts, sameLoss }) {
   const worst = top.recall.length - 1;
   return (
     `By the most probable grade, your loss takes kappa ${change(top.kappa, kappa)}, ` +
-    `cost ${change(top.cost, number, -1)}, ` +
+    `cost ${change(top.cost, cost, -1)}, ` +
     `and the recall of grade ${worst} ${change(top.recall[worst], percent)}. ` +
     `Plain cross-entropy with cut-points ${rival[outcome]} that kappa, at ${byCuts}.`
   );
