@@ -62,10 +62,11 @@ class Columns:
         sheet, written = read_rows(rows, self.kinds, options), self.written or {}
         present = {*sheet.places, *map(key, sheet.table.columns)}
         if absent := [name for name in self.kinds if key(name) not in present]:
+            misread = sheet.places and len(absent) == len(self.kinds)
             raise ValueError(
                 f"The model needs {listing(absent, 20)}, which the new rows lack. Their columns "
                 f"are {listing(sheet.table.columns, 30)}. Add or rename the columns"
-                f"{', or pass header= if those are not their names' if sheet.places else ''}."
+                f"{', or pass header= if those are not their names' if misread else ''}."
             )
         given = sheet.table[sheet.columns(self.kinds, "rows")].set_axis(list(self.kinds), axis=1)
         spelt = {

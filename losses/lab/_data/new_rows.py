@@ -25,14 +25,14 @@ class Categories:
 
     @classmethod
     def of(cls, values: pd.Series) -> "Categories":
-        counts = values.map(key).map(str).value_counts()
+        counts = _counts(values)
         common = counts[counts > 1].head(1000)
         examples = list(common.index) if len(counts) <= _QUOTED else []
         return cls({digest(str(word)): n / len(values) for word, n in common.items()}, examples)
 
     def change(self, values: pd.Series) -> str | None:
         """Say how the values seem to have been recoded. One category that is added is ordinary."""
-        counts = values.map(key).map(str).value_counts()
+        counts = _counts(values)
         digests = [digest(word) for word in counts.index]
         new = counts[[each not in self.shares for each in digests]]
         if len(counts) < 2 or not len(new):
@@ -85,7 +85,7 @@ class Numbers:
         # Whole numbers within the range may be a part of it, such as the first days of a year.
         rescaled = factor > 5 and len(np.unique(x)) >= 20 and (outside.any() or (x % 1).any())
         moved = far.mean() > 0.5 or _mostly(outside.sum(), len(x), 5 / self.n)
-        if rescaled or (factor > 1.5 and moved):
+        if rescaled or (factor > 1.25 and moved):
             return (
                 f"seems to be in other units: its median is {np.median(x):.3g}, where 99% of its "
                 f"values were from {self.low:.3g} to {self.high:.3g}"
@@ -130,6 +130,13 @@ class RowCheck:
                 f"they are, pass trust={every if len(every) <= 8 else True!r}."
             )
         return rows
+
+
+def _counts(values: pd.Series) -> pd.Series:
+    """How often each category occurs, by its text."""
+    counts = values.value_counts()
+    words = [value if isinstance(value, str) else str(key(value)) for value in counts.index]
+    return counts.set_axis(words)[counts.to_numpy() > 0]
 
 
 def _mostly(count: int, n: int, usual: float) -> bool:

@@ -148,8 +148,14 @@ def _refuse_telling_numbers(identifiers: pd.DataFrame, labels: np.ndarray) -> No
             )
 
 
+def _follows(column: pd.Series, labels: np.ndarray) -> bool:
+    """Whether each grade has one value, as with a column that says who was referred."""
+    values = column.groupby(labels).nunique(dropna=False)
+    return bool(values.max() == 1 and column.nunique(dropna=False) > 1)
+
+
 def _refuse_leaks(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray | None) -> None:
-    """Refuse the columns from which a small tree gets nearly every grade right, in both halves."""
+    """Refuse the columns that follow from the grade, or from which a small tree gets the grade."""
     from sklearn.tree import DecisionTreeClassifier
 
     rng, counts = np.random.default_rng(0), np.bincount(labels)
@@ -170,11 +176,14 @@ def _refuse_leaks(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray
 
     if any(len(np.unique(labels[half])) < 2 for half in halves):
         return
-    columns = features.iloc[rows].items()
-    leaks = [name for name, c in columns if tells(c, *halves) and tells(c, *halves[::-1])]
+    leaks = [
+        name
+        for name, column in features.iloc[rows].items()
+        if _follows(column, labels) or (tells(column, *halves) and tells(column, *halves[::-1]))
+    ]
     if leaks:
         raise ValueError(
-            f"Each of these columns all but gives the grade by itself: {listing(leaks)}. If it is "
+            f"Each of these columns all but gives the grade, or a part of it, by itself: {listing(leaks)}. If it is "
             f"not known until the grade is, the scores would be false: pass ignore={leaks!r}. If "
             f"it will be known for new cases, pass trust={leaks!r}."
         )

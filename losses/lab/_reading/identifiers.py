@@ -85,7 +85,8 @@ def likeness(groups: np.ndarray, labels: np.ndarray, features: pd.DataFrame | No
     to the score, and so do the features. It is 0 unless the rows of a group tend to share a grade.
     """
     sizes = np.bincount(groups)
-    if np.count_nonzero(sizes) <= _FEW or np.sum(sizes[sizes > 1] - 1) < _FEW:
+    n_groups, fewest = np.count_nonzero(sizes), _FEW if features is None else 5
+    if n_groups <= fewest or len(groups) - n_groups < _FEW:
         return 0.0
     if sizes.max() > len(groups) / 2:  # such as an amount that is mostly 0
         return 0.0
@@ -105,12 +106,15 @@ def likeness(groups: np.ndarray, labels: np.ndarray, features: pd.DataFrame | No
     within, between = labels[first] != labels[same], labels[first] != labels[near]
     shares = np.bincount(labels) / len(labels)
     usual = 1 - shares[labels[first]]
-    # A site can shift both the features and the grades, so few groups must all but fix the grade.
-    if beyond_chance(within, usual, usual.mean()) < (0.15 if len(starts) >= _MANY else 0.7):
+    # A site can shift both the features and the grades, so few groups must all but fix both.
+    few = n_groups < _MANY
+    if beyond_chance(within, usual, usual.mean()) < (0.7 if few else 0.15):
         return 0.0
-    score = beyond_chance(within, between, between.mean())
+    score = beyond_chance(within, between, max(between.mean(), 0.75 * usual.mean()))
+    if features is None or len(pairs) < _MANY:
+        return score if features is None or not few else 0.0
     gains = []
-    for _, column in [] if features is None else features.iloc[:, :_MANY].items():
+    for _, column in features.iloc[:, :_MANY].items():
         numeric = pd.api.types.is_numeric_dtype(column)
         x = column.rank().fillna(0).to_numpy(float) if numeric else pd.factorize(column)[0]
         inside, outside, overall = (
@@ -118,8 +122,9 @@ def likeness(groups: np.ndarray, labels: np.ndarray, features: pd.DataFrame | No
             for other in (same, near, anyone)
         )
         if overall:
-            gains.append(min((outside - inside) / overall, 1))
-    return score + (float(np.mean(gains)) if gains and len(pairs) >= _MANY else 0.0)
+            gains.append((outside - inside) / max(outside, 0.75 * overall))
+    gain = float(np.mean(gains)) if gains else 0.0
+    return 0.0 if few and gain < 0.6 else score + max(gain, 0)
 
 
 def beyond_chance(within: np.ndarray, between: np.ndarray, usual: float) -> float:

@@ -13,6 +13,7 @@ _MONTH = "(?:{})".format(
     "|oct(?:ober)?|(?:nov|dec)(?:ember)?"
 )
 _DATE = re.compile(
+    r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])|"
     r"(?:[a-z]+,? )?(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d\d(?:\d\d)?"
     rf"|(?:\d\d?[a-z.]*[-/ ]?)?{_MONTH}[-/., ]+(?:\d\d?[a-z]*[-/, ]+)?\d\d(?:\d\d)?)(?:[ ,t].*)?"
 )
@@ -42,6 +43,7 @@ def date_format(words: pd.Series) -> str:
             for cased in (str.upper, str.title)
             for first in (True, False)
         }
+    guesses |= {"%b %Y", "%B %Y"}
     forms = sorted(form for form in guesses if form and not re.match("%Y.*%d.*%m", form))
     fitting = {form: as_dates(distinct, form) for form in forms}
     fitting = {form: dates for form, dates in fitting.items() if dates.notna().all()}

@@ -155,6 +155,13 @@ def test_dates_that_can_be_read_in_one_way_are_read(tmp_path, form):
         assert found.columns.prepare(CASES[:1].assign(seen=seen))["seen"].tolist() == days[8:9]
 
 
+@pytest.mark.parametrize("form", ["%Y-%m", "%b %Y", "%B %Y"])
+def test_months_are_dates(form):
+    months = pd.date_range("2015-01-01", periods=N, freq="MS")
+    seen = user_table(CASES.assign(seen=months.strftime(form)), "grade").table.features["seen"]
+    assert seen.tolist() == (months - pd.Timestamp(0)).days.tolist()
+
+
 @pytest.mark.parametrize("form", ["%d/%m/%Y", "%d/%m/%y"])
 def test_other_dates_are_asked_about(form):
     months = pd.date_range("2015-01-01", periods=N, freq="MS")

@@ -63,6 +63,13 @@ def test_ordinary_rows_pass(rows):
     assert len(CHECK(FOUND.columns.prepare(rows))) == len(rows)
 
 
+def test_a_categorical_keeps_its_letter_case():
+    found = screened(TABLE.astype({"stage": "category"}))
+    check = RowCheck(found.table.features, found.table.labels, found.columns.kinds)
+    with pytest.raises(ValueError, match="'LOW'"):
+        check(found.columns.prepare(NEW.assign(stage=NEW["stage"].str.upper())))
+
+
 def test_every_single_row_passes():
     rows = FOUND.columns.prepare(NEW)
     assert all(len(CHECK(rows[i : i + 1])) == 1 for i in range(0, 200, 2))

@@ -60,6 +60,8 @@ def test_patients_in_an_index_without_a_name(tmp_path):
     table = VISITS.set_axis(WHO)
     for data in (table, save(tmp_path, table.to_csv())):
         assert same_groups(screened(data, **advice(data, "group", "so alike")))
+    table = patients(240).assign(grade=VISITS["grade"]).set_axis(WHO)
+    assert screened(table, **advice(table, "trust", "so alike")).table.groups is None
 
 
 def test_patients_who_were_numbered_grade_by_grade():
@@ -86,6 +88,13 @@ def test_a_group_that_divides_patients_is_refused(name):
     answer = advice(table, "group", name, group="eye", ignore=name)
     assert same_groups(screened(table, ignore="eye", **answer))
     assert same_groups(screened(table, group=WHO // 2, ignore="eye"), WHO // 2)
+
+
+def test_patient_numbers_that_restart_at_each_site():
+    table = VISITS.assign(patient=WHO % 20, site=WHO // 20)
+    answer = advice(table, "trust", "different people", group=WHO)
+    found = screened(table, group=WHO, ignore="patient", **answer)
+    assert same_groups(found) and "patient" not in found.table.features
 
 
 @pytest.mark.filterwarnings("ignore:Columns left out")
@@ -148,7 +157,9 @@ def test_rows_that_were_numbered_after_sorting(numbers):
     assert "lfd" in screened(table, **advice(table, "trust", "running number")).table.features
 
 
-@pytest.mark.parametrize("codes", [(1, 2, 3), (0.5, np.nan, 0.1), ("home", "drops", "surgery")])
+@pytest.mark.parametrize(
+    "codes", [(1, 2, 3), (0, 1, 1), (0.5, np.nan, 0.1), ("home", "drops", "surgery")]
+)
 def test_a_column_that_gives_the_grade_away(codes):
     table = coarse(np.random.default_rng(0), 400)
     table["action"] = table["grade"].map(dict(enumerate(codes)))
@@ -177,6 +188,18 @@ def test_an_honest_table_is_taken_as_it_is(make, n):
     table = make(np.random.default_rng(0), n)
     found = screened(table)
     assert found.table.groups is None and found.table.features.shape[1] == table.shape[1] - 1
+
+
+def test_what_the_grade_was_made_from_can_be_ignored():
+    rng = np.random.default_rng(0)
+    total = rng.integers(40, size=3000)
+    table = patients(3000).assign(total=total, kind=[f"type {i // 2}" for i in total])
+    assert screened(table.assign(grade=total // 10), ignore=["total", "kind"]).notes == []
+
+
+def test_a_few_patients_with_many_rows():
+    table, who = visits(np.random.default_rng(0), 9, 80)
+    assert advice(table.assign(n=who), "group", "so alike", ignore="n") == {"group": "n"}
 
 
 def test_fine_patterns_are_no_near_copies():
