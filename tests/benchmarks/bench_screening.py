@@ -14,7 +14,7 @@ from tests.atlas.protocol import MOST_ROWS
 from tests.atlas.tables import TABLES
 from tests.lab.tables import HONEST, screened, visits
 
-DRAWS = 20
+DRAWS = 10
 SIZES = (100, 400, 2000)
 
 

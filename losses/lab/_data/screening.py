@@ -183,7 +183,7 @@ def _refuse_leaks(features: pd.DataFrame, labels: np.ndarray, groups: np.ndarray
     ]
     if leaks:
         raise ValueError(
-            f"Each of these columns all but gives the grade, or a part of it, by itself: {listing(leaks)}. If it is "
-            f"not known until the grade is, the scores would be false: pass ignore={leaks!r}. If "
-            f"it will be known for new cases, pass trust={leaks!r}."
+            "Each of these columns gives the grade, or a part of it, by itself: "
+            f"{listing(leaks)}. If it is not known until the grade is, the scores would be false: "
+            f"pass ignore={leaks!r}. If it will be known for new cases, pass trust={leaks!r}."
         )

@@ -75,6 +75,9 @@ def test_every_single_row_passes():
     assert all(len(CHECK(rows[i : i + 1])) == 1 for i in range(0, 200, 2))
 
 
-def test_a_predictor_makes_the_check():
-    with pytest.raises(ValueError, match="'marker' is blank"):
-        lab.compare(TABLE, "grade", **QUICK).predict(NEW.assign(marker=None))
+def test_a_predictor_makes_the_check_and_takes_its_advice():
+    result, rows = lab.compare(TABLE, "grade", **QUICK), NEW.assign(change=None)
+    with pytest.raises(ValueError, match=r"'change' is blank.*trust=\['change'\]"):
+        result.predict(rows)
+    one_by_one = [result.predict(rows[i : i + 1])[0] for i in range(5)]
+    assert result.predict(rows, trust=["change"])[:5].tolist() == one_by_one
