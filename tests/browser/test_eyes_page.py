@@ -106,8 +106,8 @@ def test_a_reader_slides_watches_copies_and_reloads(show, page):
 
 
 @pytest.mark.parametrize("cost", [0, 1e9])
-def test_extreme_costs_are_drawn(show, cost):
+def test_extreme_costs_are_drawn_on_a_small_phone(show, cost):
     M = cost * np.tri(5, k=-1)
-    widget = show(EyesExplorer(M=M, lambd=1000, base_loss="focal", gamma=10), width=390)
+    widget = show(EyesExplorer(M=M, lambd=1000, base_loss="focal", gamma=10), width=320)
     assert not re.search("NaN|undefined|∞", picture(widget))
     assert not overflow(widget) and not collisions(widget)

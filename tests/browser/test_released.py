@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect
 
 from losses import widgets
-from losses.widgets import GammaExplorer, Playground
+from losses.widgets import GammaExplorer
 from losses.widgets._base import STATE_VERSION
 from tests.browser.probe import picture, readout
 
@@ -55,7 +55,7 @@ def test_a_released_placeholder_shows_what_it_showed(show, stored):
 
 @each_stored("links")
 def test_a_released_link_shows_what_it_showed(show, page, stored):
-    widget = show(Playground())
+    widget = show(getattr(widgets, stored.get("widget", "Playground"))())
     page.goto(page.url + stored["query"])
     picture(widget)
     assert figures(readout(widget)) == figures(stored["readout"])

@@ -20,8 +20,10 @@ import { judge } from "./compare.js";
 // In pixels.
 const [HEADING, ROW, GAP] = [20, 46, 14];
 const LETTER = 7;
+const WORDS_NEED = 100; // a narrower column has signs in place of words, and no hint in its title
 
 const PAINTS = { worse: "cost", "within noise": "regularized", better: "decision" };
+const SIGNS = { worse: "✗", "within noise": "", better: "✓" };
 
 /**
  * @param {Drawing} drawing @param {Column} column @param {Pair} pair
@@ -47,7 +49,8 @@ function drawPair(drawing, column, pair, [left, right], y) {
   drawing.stroke([[place(base), y - 8], [place(base), y + 7]], color("muted"), { width: 2.5 });
   drawing.disc([place(yours), y], paint, { hollow: !clear, radius: clear ? 5.5 : 4 });
   label(base, y - 15, format(base));
-  label(yours, y + 13, clear ? `${format(yours)} (${word})` : format(yours), paint);
+  const outcome = right - left < WORDS_NEED ? SIGNS[word] : `(${word})`;
+  label(yours, y + 13, clear ? `${format(yours)} ${outcome}` : format(yours), paint);
 }
 
 /** @param {string[]} rows @param {Column[]} columns */
@@ -91,7 +94,8 @@ export function drawPairs(drawing, corner, rows, columns) {
     /** @type {Point} */
     const span = [names + share * c + GAP, names + share * (c + 1) - 8];
     const [hint, arrow] = column.better > 0 ? ["higher", "better →"] : ["lower", "← better"];
-    const title = `${column.title} (${cramped ? arrow : `${hint} is better`})`;
+    const hinted = `${column.title} (${cramped ? arrow : `${hint} is better`})`;
+    const title = span[1] - span[0] < WORDS_NEED ? column.title : hinted;
     drawing.text([(span[0] + span[1]) / 2, 8], title, { paint: color("ink") });
     column.pairs.forEach((pair, k) => drawPair(drawing, column, pair, span, middle(k)));
   });
