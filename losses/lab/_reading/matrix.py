@@ -151,10 +151,14 @@ def _from_square(
     places = range(min(sheet.places), max(sheet.places) + 1)
     cells = sheet.table.set_axis(list(sheet.places), axis=1).reindex(columns=places, fill_value="")
     texts = [j for j in places if any(cells[j]) and not any(map(readings, cells[j]))]
-    for j in reversed(texts):  # remarks, unless they are needed as the rows' names
+    named = [j for j in texts if head and set(map(key, cells[j])) <= set(map(key, head.filled))]
+    spare = [j for j in reversed(texts) if j not in named]  # remarks, or else the rows' names
+    spare += [places[0]] if named and counts_up(cells[places[0]]) else []  # pandas' row numbers
+    for j in spare:
         if cells.shape[1] > n + all(cells[j]):
             del cells[j]
-            head = head and Row(head.number, [c for i, c in enumerate(head.cells, 1) if i != j])
+            if head:
+                head.cells[j - 1 : j] = [""]
     kept = [j for j in places if j in cells]
     worded = [j for j in texts if j in kept and all(cells[j])]
     beside: Any = worded[0] if worded else kept[0]
