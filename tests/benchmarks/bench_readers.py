@@ -30,7 +30,9 @@ def read(table, **arguments):
     except ValueError as error:
         return f"refused: {str(error)[:70]}"
     return (
-        "read" if found.groups is None else f"grouped by {repr(found).partition('groups, by ')[2]}"
+        "read"
+        if found.groups is None
+        else f"grouped by {repr(found).partition('groups, by ')[2][:-1]}"
     )
 
 
@@ -59,6 +61,7 @@ def real():
     for name, entry in TABLES.items():
         features, labels = entry.read()
         x = pd.get_dummies(features).rename(columns=str).astype(float).fillna(0)
+        copies = features.duplicated().mean()
         y = pd.factorize(labels, sort=True)[0]
         train, test = (rows[:3000] for rows in train_test_split(range(len(y)), random_state=0))
         for model in (
@@ -71,7 +74,7 @@ def real():
             table = features.iloc[test].add_prefix("x ").assign(label=y[test])
             table[columns] = probs
             outcome = read(table, probs=columns)
-            yield outcome if outcome == "read" else f"{name}: {outcome}"
+            yield outcome if outcome == "read" else f"{name} ({copies:.0%} copied rows): {outcome}"
 
 
 def raters(rng):

@@ -10,11 +10,12 @@ import pandas as pd
 from losses import _checks, _labelled
 from losses._checks import as_array
 from losses.cost import default_costs
+from losses.lab._reading.answers import may_be_confidence
 from losses.lab._reading.column_names import column_order, names_the_lower, numbers_in
 from losses.lab._reading.grades import MAX_GRADES, check_grades, encode_grades, encode_groups
 from losses.lab._reading.groups import Labels, find_copies
 from losses.lab._reading.matrix import align_matrix, read_matrix
-from losses.lab._reading.probabilities import advice_on, may_be_confidence
+from losses.lab._reading.probabilities import advice_on
 from losses.lab._reading.values import MISSING, is_number, key, listing
 
 
@@ -138,7 +139,6 @@ def grades_and_costs(
     *,
     ordered: bool = True,
     n_rows: int | None = None,
-    warn: bool = True,
 ) -> tuple[list[Any], np.ndarray]:
     """Settle the grades (as given, else as ``M`` names them, else from 0) and line ``M`` up."""
     negated = "-numpy.array(M)" if isinstance(M, list | tuple) else "-M"
@@ -173,17 +173,6 @@ def grades_and_costs(
             "and not grades, call losses.min_cost_decision(probs, M)."
         )
     return names, costs
-
-
-def cost_notes(costs: np.ndarray) -> list[str]:
-    """A note if, for most grades, no answer costs more than the right one."""
-    right = np.diagonal(costs, axis1=-2, axis2=-1)
-    if np.mean((right == costs.max(-1)) & (right > costs.min(-1))) <= 0.5:
-        return []
-    return [
-        "In M the right answer costs most, so the least-cost rule will pick a wrong one. If M "
-        "holds rewards or agreement weights, pass -M or, for a file, -read_matrix(path)."
-    ]
 
 
 def spelling(labels: Any, grades: list[Any]) -> list[Any]:

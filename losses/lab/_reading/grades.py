@@ -1,7 +1,6 @@
 """Turn a column of grades into the labels 0, 1, 2, ..., and a column of patients into groups."""
 
-import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,6 @@ from losses._checks import as_array
 from losses.lab._reading.values import MISSING, is_number, key, listing, tidy
 
 MAX_GRADES = 100
-_PATIENT = re.compile(
-    r"(?i)(?:patient|subject|participant|person)s?[\W_]*"
-    r"(?:u{0,2}id|identifier|no\.?|nr\.?|num|number|code|key|name)?"
-    r"|(?:case|lesion|study|pat|pt|subj|p|user|customer)?[\W_]?id|mrn"
-)
 
 
 def encode_grades(
@@ -106,26 +100,6 @@ def encode_groups(values: Any, *, name: str = "group") -> np.ndarray:
             "that belongs with no other needs a value of its own."
         )
     return groups
-
-
-def patient_notes(table: pd.DataFrame, together: Callable[[], np.ndarray]) -> list[str]:
-    """A note on the columns that name patients whose rows are not kept ``together()``."""
-    levels = [(name, table.index.get_level_values(i)) for i, name in enumerate(table.index.names)]
-    divided = []
-    for name, values in [*table.items(), *levels]:
-        if _PATIENT.fullmatch(str(name)):
-            parts = pd.Series(together()).groupby(values.to_numpy()).nunique()
-            if parts.drop("", errors="ignore").max() > 1:
-                divided.append(name)
-    if not divided:
-        return []
-    first = divided[0]
-    group = repr(first) if first in table else f"data.index.get_level_values({first!r})"
-    return [
-        f"Values of {listing(divided)} repeat, so one patient can be in both training and test. "
-        f"That flatters every model and narrows every interval. Pass group={group} to keep each "
-        "patient's rows together."
-    ]
 
 
 def as_column(values: Any, name: str) -> pd.Series:

@@ -54,10 +54,10 @@ class Labels(np.ndarray):
         vars(self).update(state)
 
 
-def find_patients(
+def find_groups(
     table: pd.DataFrame, labels: np.ndarray, probs: np.ndarray, joined_by: Any = None
 ) -> tuple[np.ndarray | None, str]:
-    """The groups that a table's other columns show, and which column shows them.
+    """The groups that a table's other columns show, or else copies, and what shows them.
 
     A column that is called ``patient`` or the like settles it. Any other must make its rows alike,
     in their grades or in the model's mistakes.
@@ -78,12 +78,12 @@ def find_patients(
             continue
         if max(_likeness(groups[first], each[first]) for each in (labels, wrong)) >= _ALIKE:
             found, said = groups, repr(name) if name in table else name
-    return (found if said else None), said
+    return (found, said) if said else (find_copies(labels, probs), "rows that repeat")
 
 
 def _repeating(table: pd.DataFrame) -> Iterator[tuple[Any, pd.Series, np.ndarray]]:
     """The columns that could name patients, and the same for the starts of files' names."""
-    for name, given in table.items():
+    for name, given in [*table.items(), ("the index", table.index.to_flat_index().to_series())]:
         sample = as_text(given.dropna()[:100])
         if sample.str.fullmatch(f"{_FRACTION}|{_RESAMPLE}", case=False).any():
             continue

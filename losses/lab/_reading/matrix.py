@@ -141,8 +141,9 @@ def _from_square(
 ) -> tuple[np.ndarray, list[str], list[str]]:
     """The same for a matrix that is written as one. An axis without names gets an empty list."""
     lines = grid.rows
-    if lines[0].filled == ["% Rows", "Columns"]:  # Weka gives the size, between two comments
-        lines = [row for row in lines[2:] if not row.cells[0].startswith("%")]
+    for at, row in enumerate(lines[:-3]):  # Weka gives the size first, between two comments
+        if key(" ".join(row.filled)) == "% rows columns":
+            lines = [line for line in lines[at + 2 :] if not line.cells[0].startswith("%")] or lines
     lines, down = _without_titles(lines, doubts)
     head, body = _split(lines, options.get("header"))
     if (n := len(body)) > MAX_GRADES:

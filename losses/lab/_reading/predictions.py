@@ -10,22 +10,19 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from losses.lab._reading.answers import refuse_answers_as_truth, refuse_confidence
 from losses.lab._reading.arguments import as_pandas, spelling
 from losses.lab._reading.cells import FileOptions, FilePath
 from losses.lab._reading.columns import as_text, listed
 from losses.lab._reading.grades import check_grades, encode_grades, encode_groups
-from losses.lab._reading.groups import Labels, find_copies, find_patients
-from losses.lab._reading.probabilities import choose_columns, may_be_confidence, to_probabilities
-from losses.lab._reading.table import ITEM, Sheet, read_sheet
+from losses.lab._reading.groups import Labels, find_groups
+from losses.lab._reading.join import LABEL, id_columns, join
+from losses.lab._reading.probabilities import choose_columns, to_probabilities
+from losses.lab._reading.table import Sheet, read_sheet
 from losses.lab._reading.unpack import one_hot_labels, unpack_probabilities
-from losses.lab._reading.values import MISSING, is_number, key, listing
+from losses.lab._reading.values import is_number, key, listing
 
-_LABEL = re.compile(
-    r"(?i)(?:(?:y|true|actual|ground|reference|gold)[ _.]?)?"
-    r"(?:labels?|grade|level|class|target|diagnosis|outcome|truth|true|actual|reference)|y|gt"
-)
 _FILE_NAME = re.compile(r"(?i)[/\\]|\.(?:csv|tsv|txt|xlsx)$")
-_EXTENSION = re.compile(r"(?i)\.(?:jpe?g|png|tiff?|bmp|webp|dcm)$")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,8 +107,8 @@ def read_predictions(
     else:
         first = _sheet(path, [*wanted, *ids[:1]], options)
         second = _sheet(labels, [*listed(target), *ids[-1:]], options)
-        on = _id_columns(first, second, ids)
-        rows = _join(first, second, on, partial)
+        on = id_columns(first, second, ids)
+        rows = join(first, second, on, partial)
     probs = unpack_probabilities(first, probs)
     guessed = target is None and labels is None
     target = _label_column(second, target, [*on[-1:], *listed(group), answer])
@@ -141,20 +138,19 @@ def read_predictions(
         layout += f" of the answer in {answer!r}"
     elif numbers.shape[1] == 1:
         if not stated:
-            _refuse_confidence(numbers.columns[0], p[:, 1], y ^ lower, grades, others)
+            refuse_confidence(numbers.columns[0], p[:, 1], y ^ lower, grades, others)
         p = p[:, ::-1].copy() if lower else p
         layout += f" of grade {grades[not lower]!r}"
     if guessed:
-        _refuse_answers_as_truth(target, y, p, grades, others)
+        refuse_answers_as_truth(target, y, p, grades, others)
     layout += f"; labels {target!r}"
     layout += f", joined by {listing(dict.fromkeys(on))}" if labels is not None else ""
 
-    groups, by = None, ""
     if group is None:
-        groups, by = find_patients(others, y, p, on[0] if on else None)
-        if groups is None and (groups := find_copies(y, p)) is not None:
-            by = "rows that repeat"
-    elif group is not False:
+        groups, by = find_groups(others, y, p, on[0] if on else None)
+    elif group is False:
+        groups, by = None, ""
+    else:
         group = Sheet(both, places=first.places).column(group, "group")
         groups, by = encode_groups(both[group]), repr(group)
     if groups is not None:
@@ -187,53 +183,6 @@ def _labelled_rows(sheet: Sheet, y: np.ndarray, target: Any, partial: bool) -> n
     return kept
 
 
-def _other_grades(table: pd.DataFrame, grades: list[Any]) -> list[Any]:
-    """The columns that hold two or more of the grades, by name or by number, and nothing else."""
-    spelt = set(map(key, grades)), set(range(len(grades))), {"false", "true"}
-    few = {name: c.dropna().unique() for name, c in table.items() if c.nunique() <= 4 * len(grades)}
-    found = {name: set(map(key, values)) - (MISSING - spelt[0]) for name, values in few.items()}
-    return [n for n, held in found.items() if len(held) > 1 and any(held <= s for s in spelt)]
-
-
-def _refuse_confidence(
-    name: Any, risks: np.ndarray, y: np.ndarray, grades: list[Any], others: pd.DataFrame
-) -> None:
-    """Some programs save the probability of whichever answer they gave."""
-    if risks.min() < 0.5:
-        return
-    if (answers := _other_grades(others, grades)) or may_be_confidence(risks, y) or len(y) < 20:
-        such_as = f", such as {listing(answers)}" if answers else ""
-        raise ValueError(
-            f"{name!r} is never below a half, so it may be the model's confidence in its own "
-            f"answer. If it is, pass answer= with the column of answers{such_as}. If it is the "
-            f"probability of one grade, say which, as in probs={{{grades[1]!r}: {name!r}}}."
-        )
-
-
-def _refuse_answers_as_truth(
-    name: Any, y: np.ndarray, p: np.ndarray, grades: list[Any], others: pd.DataFrame
-) -> None:
-    """Some programs call their answer "label". It is never wrong, even where they are unsure."""
-    own = p[np.arange(len(y)), y]
-    perfect = (own == p.max(1)).all()
-    if len(grades) == 2 and np.bincount(y, minlength=2).min() >= 5:  # at any threshold
-        perfect |= p[y == 1, 1].min() >= p[y == 0, 1].max()
-    if not perfect or len(y) < 10:
-        return
-    rivals = [n for n in _other_grades(others, grades) if not _is_copy(others[n], y)]
-    if rivals or (1 - p.max(1)).sum() >= 3:
-        such_as = f", such as {listing(rivals)}" if rivals else ""
-        raise ValueError(
-            f"{name!r} follows from the probabilities in every row, so it may be the model's "
-            f"answer and not the truth. Pass target= with the column of true grades{such_as}, or "
-            f"labels= with their file. If the model is never wrong, pass target={name!r}."
-        )
-
-
-def _is_copy(column: pd.Series, y: np.ndarray) -> bool:
-    return bool((pd.factorize(column)[0] == pd.factorize(y)[0]).all())
-
-
 def _sheet(source: Any, names: list[Any], options: FileOptions) -> Sheet:
     """A table in which a pandas index that names the cases has become a column."""
     source = as_pandas(source)
@@ -248,65 +197,13 @@ def _sheet(source: Any, names: list[Any], options: FileOptions) -> Sheet:
     return read_sheet(source, names, options)
 
 
-def _id_columns(first: Sheet, second: Sheet, given: list[Any]) -> list[Any]:
-    """The columns given, else the one that both tables have, else each one's column of names."""
-    if given:
-        return [first.column(given[0], "id"), second.column(given[-1], "id")]
-    ours, theirs = (
-        {key(n): n for n, c in sheet.table.items() if c.is_unique and not _LABEL.fullmatch(str(n))}
-        for sheet in (first, second)
-    )
-    found = [[ours[name], theirs[name]] for name in ours if name in theirs]
-    named = [[n for n in s.table.columns if ITEM.fullmatch(str(n))] for s in (first, second)]
-    found = found or [[a, b] for a in named[0] for b in named[1]]
-    if len(found) != 1:
-        raise ValueError(
-            f"It is not clear which column joins the predictions ({listing(first.table.columns)}) "
-            f"to the labels ({listing(second.table.columns)}). Both need a column that names the "
-            "cases. Pass id= with its name, or its two names. To join by pandas' index, name it in "
-            "both: .rename_axis('id')."
-        )
-    return found[0]
-
-
-def _join(first: Sheet, second: Sheet, on: list[Any], partial: bool) -> np.ndarray:
-    """For each row of the first table, the position of its row in the second, or -1."""
-    ids = []
-    for sheet, name, which in zip((first, second), on, ("predictions", "labels"), strict=True):
-        column = sheet.table[name]
-        ids.append(pd.Index([key(_EXTENSION.sub("", c)) for c in as_text(column)], dtype=object))
-        # One label may serve several predictions, as a patient's does.
-        if (again := (ids[-1].duplicated() & (sheet is second)) | (ids[-1] == "")).any():
-            raise ValueError(
-                f"In the {which}, {name!r} is blank or repeats in row "
-                f"{listing(column.index[again])} ({listing(column[again], 3)}). Keep one row for "
-                "each case, or pass another id=."
-            )
-    rows, spare = ids[1].get_indexer(ids[0]), second.table.index[~ids[1].isin(ids[0])]
-    # Either table may hold more cases. Many left over in both are the same cases, spelt otherwise.
-    astray = min((rows < 0).sum(), len(spare)) > max(len(rows) / 10, 2)
-    if (rows < 0).all() or (astray and not partial):
-        raise ValueError(
-            f"{(rows >= 0).sum():,} of the {len(rows):,} predictions find their {on[0]!r} among "
-            f"the labels. The others ({listing(ids[0][rows < 0], 3)}) are not like those left "
-            f"there ({listing(ids[1].difference(ids[0], sort=False), 3)}). Spell them alike, or "
-            "pass another id=. To score only those that match, pass partial=True."
-        )
-    if len(spare):
-        second.notes.append(
-            f"Rows of the labels left out because they have no prediction ({len(spare):,} in "
-            f"all): {listing(spare)}."
-        )
-    return rows
-
-
 def _label_column(sheet: Sheet, given: Any, taken: list[Any]) -> Any:
     """The column given, else the one with a name such as "label", else the only one left."""
     if given is not None:
         return sheet.column(given, "target")
     skipped = {key(name) for name in taken if name is not None}
     free = [name for name in sheet.table.columns if key(name) not in skipped]
-    found = [name for name in free if _LABEL.fullmatch(str(name))] or free
+    found = [name for name in free if LABEL.fullmatch(str(name))] or free
     if len(found) > 1 and (labels := one_hot_labels(sheet.table[found])) is not None:
         sheet.table[name := f"one-hot {found[0]} to {found[-1]}"] = labels
         return name

@@ -142,11 +142,6 @@ def advice_on(values: np.ndarray) -> str:
     )
 
 
-def may_be_confidence(risks: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether a risk is never below a half, although that is far too high for these labels."""
-    return len(risks) >= 20 and risks.min() >= 0.5 and risks.mean() > labels.mean() + 0.2
-
-
 def _numbers(sheet: Sheet, given: Any, taken: list[Any], options: FileOptions) -> pd.DataFrame:
     """The columns that may hold probabilities, as numbers."""
     skipped = {key(name) for name in taken if name is not None}
@@ -193,8 +188,9 @@ def _choose(numbers: pd.DataFrame, seen: set[Any], logits: bool) -> list[Any]:
     sets = [names for names in sets if set(names) & set(fractions)] or sets  # not one-hot labels
     if sets and all(set(sets[0]) & set(names) for names in sets):  # one model's, not two
         return min(sets, key=lambda names: gap(names).mean())
-    if not sets and len(fractions) == 1 and grade_in(fractions[0]) in {"", *seen}:
-        return fractions
+    alone = fractions or [name for name, column in numbers.items() if (column % 1 > 0).any()]
+    if not sets and len(alone) == 1 and grade_in(alone[0]) in {"", *seen}:
+        return alone
     return []
 
 

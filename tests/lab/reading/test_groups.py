@@ -48,6 +48,10 @@ def test_a_patient_column_is_found_under_any_name(tmp_path, columns):
         assert "75 groups, by" in repr(found)
 
 
+def test_a_dataframes_index_may_name_the_patients():
+    assert_groups(lab.read_predictions(predictions(PATIENT).set_axis(PATIENT)).groups)
+
+
 def test_a_review_is_grouped_even_if_groups_is_left_out():
     saved = lab.read_predictions(predictions(PATIENT).assign(nr=PATIENT))
     asked = lab.review(np.asarray(saved.labels), saved.probs, groups=PATIENT)

@@ -370,6 +370,7 @@ def test_ids_that_cannot_be_joined(ids, message):
         ("label,p0,p1\n0,.9,.1\n1,.2,.8\n1,,.9", {}, "Row 4, column 'p0'"),
         ("label,p0,p1\n0,.9,.1\n1,.2,.8\n1,x,.9", {"probs": [2, 3]}, "Row 4, column 'p0'"),
         ("label,score\n0,.9\n1,.8", {}, "probs="),
+        ("label,score\n0,1.5\n1,80", {}, "divide percentages by 100"),
         ("label,confidence\n0,.4\n1,.8", {}, "probs="),
         ("label,p1\n1,.4\n2,.8", {}, "each grade a column"),
         ("label,p\ncat,.4\nowl,.8", {"ordered": False}, "grades=, its class last"),
