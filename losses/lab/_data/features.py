@@ -133,7 +133,7 @@ def find_features(
             written.pop(name, None)
             kind = "text" if name in forced else _kind(given, cells)
             if kind == "date" and name in texts:
-                written[name] = date_format(as_words(texts[name], codes=False).rename(name))
+                written[name] = date_format(as_words(texts[name], codes=False), name)
             elif kind == "text" and name in texts and options.get("text") is not True:
                 _refuse_misfits(name, texts[name], options)
         column = _convert(given, kind, written.get(name))

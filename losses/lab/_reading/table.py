@@ -61,7 +61,7 @@ def read_sheet(
 ) -> Sheet:
     """Read a table with a row for each case, whose header should hold ``names``."""
     sheet = read_rows(source, names, options)
-    cells = [
+    cells: list[Any] = [
         sheet.table.index,
         *(c for _, c in sheet.table.select_dtypes(exclude="number").items()),
     ]

@@ -31,7 +31,7 @@ def are_dates(words: Sequence[str]) -> bool:
     return sum(bool(_DATE.fullmatch(word)) for word in some) > 0.8 * len(some)
 
 
-def date_format(words: pd.Series) -> str:
+def date_format(words: pd.Series, name: object) -> str:
     """The one format that fits a column of dates. 03/04/2020 alone could be in either month."""
     distinct = pd.Series(words.dropna().unique())
     if as_dates(distinct, ISO).notna().all():
@@ -48,7 +48,6 @@ def date_format(words: pd.Series) -> str:
     fitting = {form: as_dates(distinct, form) for form in forms}
     fitting = {form: dates for form, dates in fitting.items() if dates.notna().all()}
     if len({tuple(dates) for dates in fitting.values()}) != 1:
-        name = words.name
         raise ValueError(
             f"Column {name!r} holds dates, such as {distinct[0]!r}, but "
             f"{'the day could be the month' if fitting else 'their format is not clear'}. Pass a "

@@ -75,7 +75,7 @@ def test_groups_stay_whole_and_reach_the_intervals():
     ):
         result = quick(table, **options)
         assert set(pd.Series(result.groups).value_counts()) == {2}
-        assert result._found._evidence().effective_sample_size == len(result.labels) / 2
+        assert result._found.evidence("cost").effective_sample_size == len(result.labels) / 2
 
 
 def test_useless_columns_are_named():
