@@ -100,6 +100,7 @@ class Images:
         *,
         size: int | None = None,
         fine_tune: bool | None = None,
+        scaling: tuple[Any, Any] | None = None,
         progress: bool = True,
     ) -> Self:
         """Return the same images with a pretrained model. This needs the ``images`` extra.
@@ -111,10 +112,12 @@ class Images:
             fine_tune: If true, every fit trains a copy of the whole backbone. If false, features
                 are computed now, once, and a fit trains a linear head on them. The default is to
                 fine-tune only on CUDA.
+            scaling: The mean and standard deviation by which the model scales pixels from 0 to 1:
+                each a number, or one a colour. Needed only if the model does not state them.
             progress: Show a progress bar on stderr.
         """
         size = max(self._pixels.shape[1], 112) if size is None else check_size(size)
-        backbone, device = Backbone(name, size), pick_device()
+        backbone, device = Backbone(name, size, scaling), pick_device()
         if device.type == "cuda" if fine_tune is None else fine_tune:
             return replace(self, _features=None, _backbone=backbone, _frozen=None)
         backbone.to(device)

@@ -3,9 +3,9 @@
 import copy
 import inspect
 import os
-import warnings
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from losses._extras import needs_extra
 
-_IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
+Scaling = tuple[Any, Any]  # a mean and a standard deviation, for pixels from 0 to 1
 
 
 class FlipAndRotate(nn.Module):
@@ -55,10 +55,12 @@ class Backbone(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, name: str | os.PathLike[str], size: int) -> None:
+    def __init__(
+        self, name: str | os.PathLike[str], size: int, scaling: Scaling | None = None
+    ) -> None:
         super().__init__()
         with needs_extra("images"):
-            from transformers import AutoModel, ImageProcessingMixin
+            from transformers import AutoModel
 
         source = os.path.expanduser(name)
         is_path = not isinstance(name, str) or source.startswith(".") or os.path.isabs(source)
@@ -76,16 +78,8 @@ class Backbone(nn.Module):
         if "pixel_values" not in arguments:
             raise ValueError(f"{source!r} is a {type(model).__name__}, which takes no images.")
         self.options = {key: True for key in ["interpolate_pos_encoding"] if key in arguments}
-        try:
-            scaling = ImageProcessingMixin.get_image_processor_dict(source)[0]
-        except OSError:
-            scaling = {}
-        if not all(scaling.get(key) for key in _IMAGENET):
-            message = f"{source!r} does not say how to scale pixels; using ImageNet's mean and std."
-            warnings.warn(message, stacklevel=3)
-            scaling = _IMAGENET
-        self.register_buffer("mean", torch.tensor(scaling["image_mean"]).view(-1, 1, 1))
-        self.register_buffer("std", torch.tensor(scaling["image_std"]).view(-1, 1, 1))
+        for buffer, values in zip(("mean", "std"), scaling or _stated_scaling(source), strict=True):
+            self.register_buffer(buffer, torch.as_tensor(values).float().view(-1, 1, 1))
         self.size = size
         with torch.no_grad():
             self.n_features = self.eval()(torch.zeros(1, 3, size, size)).shape[1]
@@ -98,6 +92,27 @@ class Backbone(nn.Module):
             return states.mean((2, 3))
         # Not the pooler's output: many checkpoints have no weights for it.
         return torch.cat([states[:, 0], states[:, 1:].mean(1)], 1)
+
+
+def _stated_scaling(source: str) -> Scaling:
+    """The scaling of pixels that a model was trained with, from its image processor's settings."""
+    from transformers import ImageProcessingMixin
+
+    try:
+        stated = ImageProcessingMixin.get_image_processor_dict(source)[0]
+    except OSError:
+        stated = {}
+    mean, std = stated.get("image_mean"), stated.get("image_std")
+    if stated.get("do_normalize") is False:
+        mean, std = 0.0, 1.0
+    if mean is None or std is None or stated.get("rescale_offset"):
+        raise ValueError(
+            f"{source!r} does not give the mean and std that scaled its pixels, and with the wrong "
+            "ones its features are poor. Pass scaling=(mean, std) for pixels from 0 to 1. Most "
+            "models use ImageNet's: scaling=([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])"
+        )
+    white = 255 * (stated.get("rescale_factor", 1 / 255) if stated.get("do_rescale", True) else 1)
+    return torch.tensor(mean) / white, torch.tensor(std) / white
 
 
 def linear_head(n_inputs: int, n_outputs: int) -> nn.Module:

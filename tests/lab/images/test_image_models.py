@@ -1,3 +1,5 @@
+import ast
+import json
 import pickle
 
 import numpy as np
@@ -97,18 +99,34 @@ def test_dinov2_frozen_and_fine_tuned(data):
 @pytest.mark.parametrize(("kind", "n_features"), [("resnet", 16), ("vit", 32)])
 def test_a_backbone_from_a_folder(data, tmp_path, kind, n_features):
     folder = saved_model(tmp_path, kind)
-    with pytest.warns(UserWarning, match="ImageNet's mean"):
-        assumed = data.with_backbone(folder, size=32, fine_tune=False, progress=False).split()[0]
+    with pytest.raises(ValueError, match="does not give the mean and std") as error:
+        data.with_backbone(folder)
+    scaling = ast.literal_eval(str(error.value).rpartition("scaling=")[2])
+    assumed = data.with_backbone(folder, size=32, fine_tune=False, scaling=scaling).split()[0]
     (folder / "preprocessor_config.json").write_text('{"image_mean": [0.1], "image_std": [0.9]}')
     stated = data.with_backbone(folder, size=32, fine_tune=False, progress=False).split()[0]
     assert stated.x.shape == (72, n_features) and not torch.allclose(stated.x, assumed.x, atol=0.1)
 
 
-@pytest.mark.filterwarnings("ignore:.*ImageNet")
+@pytest.mark.parametrize(
+    ("stated", "mean", "std"),
+    [
+        ({"do_normalize": False, "image_mean": [0.5], "image_std": [0.5]}, 0, 1),
+        ({"do_rescale": False, "image_mean": [127.5], "image_std": [51]}, 0.5, 0.2),
+        ({"rescale_factor": 2 / 255, "image_mean": 1, "image_std": 1}, 0.5, 0.5),
+    ],
+)
+def test_pixels_are_scaled_as_the_model_says(data, tmp_path, stated, mean, std):
+    folder = saved_model(tmp_path, "resnet")
+    (folder / "preprocessor_config.json").write_text(json.dumps(stated))
+    backbone = data.with_backbone(folder, size=32, fine_tune=True)._backbone
+    assert (backbone.mean.item(), backbone.std.item()) == pytest.approx((mean, std))
+
+
 @pytest.mark.parametrize(("device", "dimensions"), [("cpu", 2), ("cuda", 4)])
 def test_only_cuda_fine_tunes_by_default(data, tmp_path, monkeypatch, device, dimensions):
     monkeypatch.setattr(dataset, "pick_device", lambda: torch.device(device))
-    chosen = data.with_backbone(saved_model(tmp_path, "resnet"), size=32, progress=False)
+    chosen = data.with_backbone(saved_model(tmp_path, "resnet"), size=32, scaling=(0, 1))
     assert len(chosen.split()[0].x.shape) == dimensions
 
 
@@ -122,9 +140,8 @@ def test_what_is_not_an_image_model_is_refused(data, tmp_path):
 @pytest.mark.parametrize("frozen", [False, True])
 def test_a_comparison_grades_new_images_as_it_did_the_test_part(data, frozen, tmp_path):
     if frozen:
-        with pytest.warns(UserWarning, match="ImageNet"):
-            folder = saved_model(tmp_path, "resnet")
-            data = data.with_backbone(folder, size=28, fine_tune=False, progress=False)
+        folder = saved_model(tmp_path, "resnet")
+        data = data.with_backbone(folder, size=28, fine_tune=False, scaling=(0, 1))
     result = lab.compare(data, **QUICK)
     predictor = pickle.loads(pickle.dumps(result.predictor))
     expected = result.probabilities("cross_entropy", calibrated=True)[0]
