@@ -7,11 +7,19 @@ import numpy as np
 import pandas as pd
 import torch
 from sklearn.ensemble import HistGradientBoostingClassifier
+from torch import nn
 
 from losses import lab
 from tests.atlas.tables import TABLES
 
-MODELS = {"linear": torch.nn.Linear, "network": None}  # None is compare's own network
+
+def network(n_inputs, n_outputs):
+    """compare's own network. Naming it stops compare from choosing a linear model in its place."""
+    hidden = nn.Linear(n_inputs, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU()
+    return nn.Sequential(*hidden, nn.Linear(64, n_outputs))
+
+
+MODELS = {"linear": nn.Linear, "network": network}
 COSTS = ("mild", "steep")
 ENTRIES = list(itertools.product(TABLES, MODELS, COSTS))
 MOST_ROWS = 12_000
@@ -40,7 +48,7 @@ def candidates(M):
         "class_weights",
         "cost_regularized",
         {
-            "cost_weighted": [torch.nn.CrossEntropyLoss(row_costs**p) for p in (1, 0.5, 1.5)],
+            "cost_weighted": [nn.CrossEntropyLoss(row_costs**p) for p in (1, 0.5, 1.5)],
             "boosting": [
                 HistGradientBoostingClassifier(max_leaf_nodes=leaves, early_stopping=True)
                 for leaves in (4, 10, 31)
