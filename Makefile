@@ -63,6 +63,7 @@ OF ?= losses
 NEEDED_BY_losses := $(VENV)/.bench $(VENV)/.peers
 NEEDED_BY_atlas := $(VENV)/.atlas
 NEEDED_BY_readers := $(VENV)/.atlas
+NEEDED_BY_screening := $(VENV)/.atlas
 NEEDED_BY_widgets := html
 bench: $(READY) $(NEEDED_BY_$(OF))
 	$(BIN)/python -m tests.benchmarks.bench_$(OF)

@@ -46,7 +46,7 @@ def breaks(owner, old, new, changelog):
 
 @pytest.fixture
 def changelog():
-    return CHANGELOG.read_text(encoding="utf-8") if CHANGELOG.exists() else ""
+    return CHANGELOG.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
