@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 from sklearn.metrics import confusion_matrix
 
-from losses import lab
+from losses.lab._scoring.calibration import calibrate
 from losses.widgets import DecisionExplorer
 from losses.widgets._base import SCRIPTS
 from losses.widgets._join import join
@@ -67,7 +67,6 @@ def test_answers_after_any_edits_are_those_worked_out_afresh(page, size):
         assert found == expected.tolist()
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_calibration_is_pythons_on_awkward_rows_too(js):
     labels, probs = predictions(200)
     cases = {
@@ -85,12 +84,11 @@ def test_calibration_is_pythons_on_awkward_rows_too(js):
         floor = js("maths/calibration.js", "floorFor", flat, size, list(range(len(y))))
         logits = np.log(p.clip(floor) / p.max(1, keepdims=True)).ravel().tolist()
         found = js("maths/calibration.js", "fitCalibration", y.tolist(), logits, method == "bias")
-        policy = lab.fit_policy(y, p, calibration=method)
-        ours = dataclasses.replace(policy, **found, floor=floor)
-        assert_allclose(ours.predict_proba(p), policy.predict_proba(p), atol=2e-4, err_msg=name)
+        pythons = calibrate(y, p, method)
+        ours = dataclasses.replace(pythons, **found, floor=floor)
+        assert_allclose(ours(p), pythons(p), atol=2e-4, err_msg=name)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_sample_that_misleads_does_not_change_the_calibration_of_many_rows(page):
     labels, probs = predictions(20_000)
     sampled = np.arange(len(labels)) % 4 == 0  # the rows from which the page starts its fit
@@ -109,11 +107,9 @@ def test_a_sample_that_misleads_does_not_change_the_calibration_of_many_rows(pag
     }}"""
     for (name, y), method in itertools.product(cases.items(), ["temperature", "bias"]):
         sent = json.dumps([y.tolist(), probs.ravel().tolist(), method == "bias"])
-        policy = lab.fit_policy(y, probs, calibration=method)
-        ours = dataclasses.replace(policy, **page.evaluate(fit, sent))
-        assert_allclose(
-            ours.predict_proba(probs), policy.predict_proba(probs), atol=1e-5, err_msg=name
-        )
+        pythons = calibrate(y, probs, method)
+        ours = dataclasses.replace(pythons, **page.evaluate(fit, sent))
+        assert_allclose(ours(probs), pythons(probs), atol=1e-5, err_msg=name)
 
 
 @pytest.mark.parametrize("size", range(2, MAX_CLASSES + 1))
