@@ -218,3 +218,30 @@ def rater_columns(sheet: Sheet, known: set[Hashable], reference: Any) -> list[st
         if not np.ptp(votes.sum(1)) and len(np.unique(votes, axis=0)) > 2:
             raise ValueError(doubt(chosen[0], "seems to count votes, as all rows have one sum"))
     return chosen
+
+
+def refuse_non_raters(labels: np.ndarray, names: list[str], reference: Any) -> None:
+    """Refuse a column of grades that follows no rater (image quality), or all of them (a vote)."""
+    if len(names) < 3 or len(labels) < 20:
+        return
+    advice = "Pass raters=[...] with the columns that hold raters' grades, with it or without."
+    wide = pd.DataFrame(np.where(labels < 0, np.nan, labels))
+    others = (-wide).add(wide.sum(axis=1), axis=0).div(wide.count(axis=1) - 1, axis=0)
+    usable = (others.count() >= 20) & (wide.where(others.notna()).std() > 0) & (others.std() > 0)
+    r = wide.loc[:, usable].corrwith(others, drop=True)
+    for j in r.index[r + 2 / np.sqrt(others.count()[usable]) < r.median() / 2][:1]:
+        raise ValueError(
+            f"{names[j]!r} hardly agrees with the other columns (correlation {r[j]:.2f}, where "
+            f"{r.median():.2f} is usual), so it may not be a rater. {advice}"
+        )
+    # A rater is sometimes outvoted: two others agree, and nobody shares the rater's own grade.
+    votes = np.stack([(labels == grade).sum(1) for grade in range(labels.max() + 1)], axis=1)
+    alone = (
+        (np.take_along_axis(votes, labels, 1) == 1) & (labels >= 0) & (votes.max(1) > 1)[:, None]
+    )
+    never = np.flatnonzero(~alone.any(0) & (labels >= 0).all(0))
+    if len(never) == 1 and np.sort(alone.sum(0))[1] >= 10 and names[never[0]] != reference:
+        raise ValueError(
+            f"{names[never[0]]!r} is never alone against the other columns, so it may be their "
+            f"consensus. If so, pass reference={names[never[0]]!r} to count against it. {advice}"
+        )

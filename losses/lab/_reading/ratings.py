@@ -13,7 +13,12 @@ from losses.lab._reading.arguments import as_pandas
 from losses.lab._reading.cells import FileOptions, FilePath, read_cells
 from losses.lab._reading.columns import as_text, listed
 from losses.lab._reading.grades import check_grades, encode_grades, encode_groups
-from losses.lab._reading.rater_layout import long_columns, rater_columns, rater_sheet
+from losses.lab._reading.rater_layout import (
+    long_columns,
+    rater_columns,
+    rater_sheet,
+    refuse_non_raters,
+)
 from losses.lab._reading.table import ITEM, Sheet, read_sheet
 from losses.lab._reading.values import key, listing
 
@@ -114,7 +119,7 @@ def read_ratings(
         items = items.map(int)
     given = given.assign(grade=labels)[labels >= 0]
     if raters is None and not columns:
-        _refuse_strangers(labels, names)
+        refuse_non_raters(labels.reshape(-1, len(names)), names, reference)
     counts, votes = _count(sheet, given, (len(items), len(grades)), names, reference)
     voted = pd.DataFrame(votes, items, grades)[votes.any(1)]
     for note in sheet.notes:
@@ -185,24 +190,6 @@ def _from_long(
             )
     names = [str(name) for name in table[rater][~given["rater"].duplicated()]]
     return given, names, written[~given["item"].duplicated().to_numpy()].set_index(item).index
-
-
-def _refuse_strangers(labels: np.ndarray, names: list[str]) -> None:
-    """Refuse a column, such as image quality, that looks like grades but follows no rater."""
-    if len(names) < 3 or len(labels) < 20 * len(names):
-        return
-    wide = pd.DataFrame(np.where(labels < 0, np.nan, labels).reshape(-1, len(names)))
-    others = (-wide).add(wide.sum(axis=1), axis=0).div(wide.count(axis=1) - 1, axis=0)
-    usable = (others.count() >= 20) & (wide.where(others.notna()).std() > 0) & (others.std() > 0)
-    r = wide.loc[:, usable].corrwith(others, drop=True)
-    for j in r.index[r + 2 / np.sqrt(others.count()[usable]) < r.median() / 2][
-        :1
-    ]:  # 2 standard errors
-        raise ValueError(
-            f"{names[j]!r} hardly agrees with the other columns (correlation {r[j]:.2f}, where "
-            f"{r.median():.2f} is usual), so it may not be a rater. Pass raters=[...] with the "
-            "columns that hold grades, with it or without."
-        )
 
 
 def _count(

@@ -202,6 +202,19 @@ def test_a_column_that_follows_no_rater_is_asked_about():
     assert lab.read_ratings(table, raters=RATERS[:3]).counts.tolist() == pairs(labels, 3)
 
 
+@pytest.mark.parametrize("n_raters", [2, 3])
+def test_a_consensus_is_not_taken_for_one_more_rater(n_raters):
+    rng = np.random.default_rng(0)
+    labels = (rng.integers(3, size=(200, 1)) + rng.choice([-1, 0, 0, 1], (200, 3))).clip(0, 2)
+    table = pd.DataFrame(labels[:, :n_raters], columns=RATERS[:n_raters])
+    table["agreed"] = np.median(labels, 1)
+    with pytest.raises(ValueError, match=r"'agreed'.*consensus.*reference='agreed'.*raters="):
+        lab.read_ratings(table)
+    every = table.to_numpy(int)
+    assert lab.read_ratings(table, reference="agreed").counts.tolist() == pairs(every, 3, n_raters)
+    assert lab.read_ratings(table, raters=list(table)).counts.tolist() == pairs(every, 3)
+
+
 @pytest.mark.parametrize("with_two_eyes", [1, 20])
 def test_two_eyes_are_not_taken_for_repeat_readings(tmp_path, with_two_eyes):
     eyes = [(i, "L", i % 3) for i in range(20)] + [(i, "R", 2) for i in range(with_two_eyes)]
