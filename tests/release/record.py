@@ -123,8 +123,7 @@ def main(folder):
     write_lines(folder / "policy_answers.json", answers)
     for name, value in stored.items():
         (folder / f"{name}.pickle.gz").write_bytes(gzip.compress(pickle.dumps(value), mtime=0))
-    returned = [*stored["table"], *stored["images"], stored["ratings"][0], stored["comparison"][0]]
-    write_lines(folder / "surface.json", surface({type(value) for value in returned}))
+    write_lines(folder / "surface.json", surface())
     write_lines(folder / "widget_defaults.json", widget_defaults())
 
 

@@ -28,21 +28,22 @@ def members(cls):
     return found
 
 
-def surface(returned=()):
-    """Map each dotted public name to its parameters, or to None if it is not called.
+def is_called(module, value):
+    """As on the API page, a constructor in the lab is public only if it is documented."""
+    in_lab = inspect.isclass(value) and module.__name__ == "losses.lab"
+    return "Args:" in value.__doc__ if in_lab else callable(value)
 
-    ``returned`` lists the classes of the lab whose constructors are not public.
-    """
+
+def surface():
+    """Map each dotted public name to its parameters, or to None if users do not call it."""
     found = {}
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
             value = getattr(module, name)
-            found[f"{module.__name__}.{name}"] = parameters(value) if callable(value) else None
+            called = is_called(module, value)
+            found[f"{module.__name__}.{name}"] = parameters(value) if called else None
             if inspect.isclass(value):
                 found |= _of_class(f"{module.__name__}.{name}", value)
-    for cls in returned:
-        name = f"losses.lab.{cls.__name__}"
-        found |= {name: None} | _of_class(name, cls)
     return found
 
 
