@@ -8,6 +8,10 @@ parts:
       - file: book/cost-matrices
       - file: book/regularisation
       - file: book/observers
+  - caption: The test on real eyes
+    numbered: 1
+    chapters:
+      - file: book/retinopathy
   - caption: When a loss wins
     numbered: 1
     chapters:
@@ -20,12 +24,11 @@ parts:
       - file: book/probabilities
       - file: book/ordinal
       - file: book/playground
-  - caption: Real data, and your own
+  - caption: Your own data
     numbered: 1
     chapters:
       - file: book/which-loss
       - file: book/your-predictions
-      - file: book/retinopathy
       - file: book/guide
   - caption: Reference
     chapters:
