@@ -31,7 +31,11 @@ def settle_labels(
     names = names or list(range(truth.shape[1]))
     truth = _in_order(labels, names, "labels").astype(np.int64)
     columns = label_probabilities(match_rows(probs, index, "probs"), names)
-    groups = None if groups is None else encode_groups(match_rows(groups, index, "groups"))
+    groups = (
+        None
+        if groups is None or groups is False
+        else encode_groups(match_rows(groups, index, "groups"))
+    )
     for name, values in {"probs": columns[0], "groups": groups}.items():
         if values is not None and len(values) != len(truth):
             raise ValueError(f"labels has {len(truth):,} rows, but {name} has {len(values):,}")

@@ -46,7 +46,7 @@ def fit_policy(
             ordered grades only; for classes with no order pass ``1 - numpy.eye(C)``.
         grades: The grades in order, for labels that are words or do not start at 0.
         groups: One value a row, equal for rows that are not independent (a patient's two eyes).
-            Only ``sensitivity`` needs it.
+            Only ``sensitivity`` needs it. The default is as in :func:`review`.
         calibration: ``"temperature"``; ``"bias"``, which adds a bias for each grade and so undoes
             class weights or resampling; or ``"none"``. The default takes the one that should have
             the least log loss on new rows.
@@ -101,6 +101,15 @@ class Run:
 
     problems: list[Cases]
     names: list[Any] | None = None
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        """The group of each row, if there are any."""
+        return self.problems[0].groups
+
+    def with_groups(self, groups: np.ndarray | None) -> "Run":
+        """Return the same predictions, with these groups."""
+        return Run([cases._replace(groups=groups) for cases in self.problems], self.names)
 
     def policy(self, fitter: Fitter, rule: str) -> Policy | MultilabelPolicy:
         """Fit a rule's policy to all the rows."""

@@ -37,12 +37,20 @@ class Review:
     @property
     def verdict(self) -> str:
         """What one model's policy gains over its likeliest grade, or which of several to use."""
-        found = self._found
+        found, grouped = self._found, ""
+        if self._n_groups < found.n_cases:
+            grouped = f" The {found.n_cases:,} rows count as {self._n_groups:,} groups."
         if isinstance(found, Findings):
-            return verdict(found)
+            return verdict(found) + grouped
         lone = list(dict.fromkeys(name for name, _ in found.lone))
         caution = f"one run of {listing(lone)} cannot show how much another seed would change"
-        return words.verdict(found, more_seeds="add more runs", cautions=[caution] if lone else [])
+        said = words.verdict(found, more_seeds="add more runs", cautions=[caution] if lone else [])
+        return said + grouped
+
+    @property
+    def _n_groups(self) -> int:
+        found = self._found
+        return found.n_cases if found.groups is None else len(np.unique(found.groups))
 
     @property
     def choice(self) -> tuple[str, str]:
@@ -100,8 +108,7 @@ class Review:
         return "Keep the model, and change how its answer is chosen."
 
     def _settings(self) -> dict[str, Any]:
-        found = self._found
-        n_groups = found.n_cases if found.groups is None else len(np.unique(found.groups))
+        found, n_groups = self._found, self._n_groups
         settings = {
             "Cases": f"{found.n_cases:,}, dealt into {FOLDS} parts. Each part was answered by "
             "policies fitted to the others. The model must not have been trained on any of them.",

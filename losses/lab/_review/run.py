@@ -48,13 +48,15 @@ def review(
         labels: The true grades: counted from 0, or as ``grades`` names them.
         probs: Probabilities shaped ``(N, C)``, or ``(N,)`` for the higher of two grades. To compare
             models, a dictionary from each one's name to its runs, one for each seed:
-            ``{"ce": [seed0, seed1], "focal": [...]}``. A run is an array, a DataFrame, a file that
-            also holds the true grades, or what :func:`read_predictions` returns.
+            ``{"ce": [seed0, seed1], "focal": [...]}``. A run is an array, a DataFrame, a file, or
+            what :func:`read_predictions` returns.
         M: Costs, rows being truth. The default is ``distance_matrix(C, exp=2)``, or 1 for every
             mistake if ``ordered`` is false.
         grades: The grades in order, for labels that are words or do not start at 0.
         groups: One value a row, equal for rows that are not independent (a patient's two eyes).
             A group stays in one fold, and the intervals allow for it.
+            By default, those that :func:`read_predictions` found, or else rows that are copies;
+            ``False`` says that there are none.
         ordered: Whether the grades have an order. Without one there is no kappa and no cut-point,
             and only the class ``referral_grade`` counts as a referral.
         metric: What to judge by, as in :func:`compare`.
@@ -88,7 +90,9 @@ def review(
         raise ValueError(f"rule={rule!r} needs ordered grades, but ordered=False")
 
     def settle(labels: Any, probs: Any, grades: Any, own_groups: Any = None) -> Run:
-        patients = own_groups if groups is None else groups
+        patients = (
+            own_groups if groups is None and getattr(labels, "groups", None) is None else groups
+        )
         return settle_run(
             labels, probs, M, grades, patients, multilabel=multilabel, ordered=ordered
         )
@@ -100,6 +104,11 @@ def review(
     name = next(iter(models)) if baseline is None else str(baseline)
     if name not in models:
         raise ValueError(f"baseline must be the name of a model in probs, got {baseline!r}")
+    grouped = (each for runs in models.values() for each in runs if each.groups is not None)
+    shared = next(
+        (each.groups for each in grouped), None
+    )  # one run's file may name the patients for all
+    models = {key: [each.with_groups(shared) for each in runs] for key, runs in models.items()}
     run = models[name][0]
     cases = run.problems[0]
     referral = positive_label(referral_grade, cases.grades, ordered, cases.labels)

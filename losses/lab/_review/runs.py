@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Mapping
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,9 @@ import pandas as pd
 
 from losses.lab._policy.run import Run
 from losses.lab._reading.arguments import match_rows
-from losses.lab._reading.predictions import Predictions, read_predictions
+from losses.lab._reading.columns import as_text
+from losses.lab._reading.predictions import LABEL, Predictions, read_predictions
+from losses.lab._reading.table import ITEM, read_sheet
 from losses.lab._verdict.findings import TRIVIAL
 
 _SAVED = str | os.PathLike | Predictions
@@ -35,12 +39,20 @@ def read_runs(
     }
     tables = (labels, *(each for _, each in given.values()))
     index = next((t.index for t in tables if isinstance(t, pd.Series | pd.DataFrame)), None)
-    runs = {}
+    runs, ids = {}, {}
     for where, (_, each) in given.items():
         try:
-            runs[where] = _settled(labels, each, index, grades, ordered, settle)
+            if isinstance(each, str | os.PathLike):
+                each, ids[where] = _read(each, labels, grades, ordered)
+            runs[where] = _settled(labels, each, index, grades, settle)
         except ValueError as error:
             raise ValueError(f"In {where}: {error}") from error
+    named = {where: found for where, found in ids.items() if found}
+    for where, other in pairwise(named):
+        if named[where] != named[other]:
+            raise ValueError(
+                f"{where} and {other} list other cases, or list them in another order."
+            )
     first, *others = runs.values()
     if any(
         (r.names, r.problems[0].grades) != (first.names, first.problems[0].grades) for r in others
@@ -67,13 +79,30 @@ def _listed(value: Any, n_rows: int) -> list[Any]:
     return list(value) if is_run else [value]
 
 
-def _settled(
-    labels: Any, run: Any, index: Any, grades: Any, ordered: bool, settle: Callable[..., Run]
-) -> Run:
-    if not isinstance(run, _SAVED):
-        return settle(labels, match_rows(run, index, "probs"), grades)
+def _read(path: Any, labels: Any, grades: Any, ordered: bool) -> tuple[Any, list[str]]:
+    """Read a run's file, and the names of its cases if it has them.
+
+    Its rows are put in the order of the labels, if their index has the same names.
+    """
+    if Path(path).suffix == ".npy":
+        return np.load(path), []
+    table = read_sheet(path, [], {}).table
+    if len(table) != len(labels):
+        raise ValueError(f"there are {len(labels):,} labels, but {path} has {len(table):,} rows")
+    column = next((name for name in table if ITEM.fullmatch(str(name))), None)
+    ids = pd.Index([] if column is None else as_text(table[column]))
+    if column is not None and isinstance(labels, pd.Series) and _names_its_rows(labels):
+        order = ids.get_indexer(labels.index.astype(str)) if ids.is_unique else np.array([-1])
+        table, ids = (table.iloc[order], ids[order]) if order.min() >= 0 else (table, ids)
+    target = None
+    if not any(LABEL.fullmatch(str(name)) for name in table):
+        table, target = table.assign(label=np.asarray(labels)), "label"
+    return read_predictions(table, grades=grades, target=target, ordered=ordered), list(ids)
+
+
+def _settled(labels: Any, run: Any, index: Any, grades: Any, settle: Callable[..., Run]) -> Run:
     if not isinstance(run, Predictions):
-        run = read_predictions(run, grades=grades, ordered=ordered)
+        return settle(labels, match_rows(run, index, "probs"), grades)
     settled, own = (settle(y, run.probs, run.grades, run.groups) for y in (labels, run.labels))
     if differ := np.sum(settled.problems[0].labels != own.problems[0].labels):
         raise ValueError(
@@ -84,9 +113,7 @@ def _settled(
 
 
 def _names_its_rows(run: Any) -> bool:
-    if isinstance(run, pd.DataFrame | pd.Series):
-        return not isinstance(run.index, pd.RangeIndex)
-    return isinstance(run, _SAVED)
+    return isinstance(run, pd.DataFrame | pd.Series) and not isinstance(run.index, pd.RangeIndex)
 
 
 def _check_not_shuffled(runs: dict[str, Run], unchecked: list[str]) -> None:

@@ -48,6 +48,7 @@ def paired_intervals(
         M: Costs, rows being truth; ``(N, C, C)`` gives each case its own. The default is the
             squared distance, scaled to at most 1.
         groups: One value a row, equal for rows that are not independent (a patient's two eyes).
+            By default, those that :func:`read_predictions` found; ``False`` says there are none.
         grades: The grades in order. The default is those of ``M``, else 0 to the highest seen.
         referral_grade: What counts as positive for average precision, as for :func:`score`.
         ordered: False for classes without an order. Every mistake then costs 1 by default.

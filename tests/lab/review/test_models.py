@@ -56,7 +56,9 @@ def width(labels, models, **settings):
 def test_the_intervals_cover_patients_and_seeds():
     rows = np.arange(500).repeat(4)
     copies = {"a": OLD[0][rows], "b": NEW[0][rows]}
-    assert width(LABELS[rows], copies, groups=rows) > 1.5 * width(LABELS[rows], copies)
+    assert width(LABELS[rows], copies, groups=rows) > 1.5 * width(
+        LABELS[rows], copies, groups=False
+    )
     steady = width(LABELS, {"a": OLD, "b": NEW})
     assert width(LABELS, {"a": OLD, "b": [*NEW[:2], OLD[0]]}) > 1.5 * steady
     assert width(LABELS, {"a": [*OLD[:2], NEW[0]], "b": NEW[1]}) > 3 * steady  # one run, no spread
@@ -81,6 +83,17 @@ def test_runs_come_as_files_frames_or_arrays(found, tmp_path):
         "focal": np.array(NEW),
     }
     pd.testing.assert_frame_equal(lab.review(pd.Series(LABELS, ids), models).table, found.table)
+
+
+def test_files_without_true_grades_are_matched_by_their_cases(found, tmp_path):
+    ids, paths = [f"eye{i}" for i in range(500)], [tmp_path / f"{i}.csv" for i in range(3)]
+    for run, path, step in zip(OLD, paths, (1, -1, 1), strict=True):
+        pd.DataFrame(run, ids).add_prefix("p")[::step].to_csv(path, index_label="id")
+    np.save(tmp_path / "run.npy", NEW[0])
+    models = {"ce": paths, "focal": [tmp_path / "run.npy", *NEW[1:]]}
+    pd.testing.assert_frame_equal(lab.review(pd.Series(LABELS, ids), models).table, found.table)
+    with pytest.raises(ValueError, match="in another order"):
+        lab.review(LABELS, models)
 
 
 def test_two_grades_take_one_number_a_row():

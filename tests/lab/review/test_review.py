@@ -90,7 +90,7 @@ def test_copies_of_a_row_do_not_narrow_the_intervals_if_they_are_a_group():
     labels, probs, groups = LABELS[:300].repeat(4), PROBS[:300].repeat(4, 0), np.arange(1200) // 4
     widths = [
         lab.review(labels, probs, M, groups=g).table.eval("cost_high - cost_low")[BASELINE]
-        for g in (groups, None)
+        for g in (groups, False)
     ]
     assert widths[0] / widths[1] == pytest.approx(2, rel=0.1)
 
