@@ -47,12 +47,12 @@ def list_photographs(folder: Path) -> pd.DataFrame:
         rows = pd.read_csv(folder / name / f"{name}.csv")
         # A photograph's grade is that of its own eye. `patient_DR_Level` is the worse eye's.
         grade = rows["left_eye_DR_Level"].fillna(rows["right_eye_DR_Level"]).astype(int)
-        part = pd.DataFrame({"image": rows.image_id, "patient": rows.patient_id, "grade": grade})
-        part["path"] = [
+        paths = [
             folder / name / "Images" / str(patient) / f"{image}.jpg"
-            for patient, image in zip(part.patient, part.image, strict=True)
+            for patient, image in zip(rows.patient_id, rows.image_id, strict=True)
         ]
-        parts.append(part)
+        part = {"image": rows.image_id, "patient": rows.patient_id, "grade": grade, "path": paths}
+        parts.append(pd.DataFrame(part))
     return pd.concat(parts, ignore_index=True)
 
 
