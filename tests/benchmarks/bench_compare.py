@@ -1,6 +1,6 @@
 """Time `lab.compare`, and measure its error rates by simulation.
 
-python -m tests.benchmarks.bench_compare [time] [growth] [intervals] [folds] [verdicts]
+python -m tests.benchmarks.bench_compare [time] [growth] [eyes] [intervals] [folds] [verdicts]
 """
 
 import itertools
@@ -14,6 +14,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from sklearn.linear_model import LogisticRegressionCV
+from sklearn.model_selection import GroupKFold
 from torch import nn
 
 from losses import lab
@@ -76,6 +78,44 @@ def bench_growth():
     print(f"10 times the rows: {cpu:.1f} times the CPU, {memory:.1f} times the memory")
 
 
+def by_compare(eyes, seed, **options):
+    result = lab.compare(eyes, metric="qwk", seed=seed, n_jobs=1, progress=False, **options)
+    return result.table.loc[result.choice, "qwk"]
+
+
+def by_logistic_regression(eyes, seed):
+    """scikit-learn's tuned model, then a policy, on the same parts as `compare` uses."""
+    train, val, test = eyes.split(seed)
+    folds = list(GroupKFold(5).split(train.x, groups=train.groups))
+    model = LogisticRegressionCV(cv=folds, scoring="neg_log_loss").fit(train.x, train.y)
+    policy = lab.fit_policy(val.y, model.predict_proba(val.x), rule="cut_points")
+    given = policy.predict(model.predict_proba(test.x))
+    return lab.paired_intervals(test.y, {"": given}, "", metric="qwk")["score"].item()
+
+
+def on_eyes(method, seeds, options):
+    warnings.simplefilter("ignore")
+    eyes, start = lab.load_eyes(), time.process_time()
+    kappas = [method(eyes, seed, **options) for seed in range(seeds)]
+    return kappas, (time.process_time() - start) / seeds, peak_megabytes()
+
+
+def bench_eyes():
+    """Each method runs in a fresh process, so that its peak memory is its own."""
+    methods = {
+        "compare": (by_compare, 1, {}),
+        "compare, cross-entropy alone": (by_compare, 5, {"candidates": []}),
+        "LogisticRegressionCV and a policy": (by_logistic_regression, 5, {}),
+    }
+    for name, arguments in methods.items():
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            kappas, cpu, memory = pool.submit(on_eyes, *arguments).result()
+        print(
+            f"{name:34} kappa {kappas[0]:.3f}, or {np.mean(kappas):.3f} over {len(kappas)} splits; "
+            f"{cpu:.1f} s of CPU a split; peak {memory:.0f} MB"
+        )
+
+
 def bench_intervals():
     """How often one of ten simulated graders is shown to beat the baseline."""
     print(f"Share of {RUNS} runs with a winner: cost, kappa, balanced accuracy")
@@ -118,6 +158,7 @@ if __name__ == "__main__":
     parts = {
         "time": bench_time,
         "growth": bench_growth,
+        "eyes": bench_eyes,
         "intervals": bench_intervals,
         "folds": bench_folds,
         "verdicts": bench_verdicts,

@@ -114,3 +114,12 @@ def equal_models(rng, *, patients=400, rows_each=1, runs=(3, 3), seed_luck=0.05,
         noise *= np.exp(rng.normal(0, seed_luck, (count, 1))) * (1 - edge * (number == 1))
         models[f"model {number}"] = [probabilities(labels + shift + each) for each in noise]
     return labels, models, groups
+
+
+def review_rate(metric, count, **settings):
+    """The share of reviews of `equal_models` that choose another model than the first."""
+    rng, chosen = np.random.default_rng(0), []
+    for _ in range(count):
+        labels, models, groups = equal_models(rng, **settings)
+        chosen.append(lab.review(labels, models, groups=groups, metric=metric).choice[0])
+    return np.mean(np.array(chosen) != "model 0")

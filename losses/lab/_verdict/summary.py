@@ -59,16 +59,28 @@ def changes(found: Findings) -> list[dict[str, Any]]:
 
 
 def how_sure(found: Findings) -> str:
-    """Say whether the change in the main score could be chance."""
+    """Say whether the changes in the main score and in missed cases could be chance."""
+    said = _of_main_score(found)
+    if found.referral_scores:
+        caught = found.against_today.loc["sensitivity"]
+        if caught["gain_low"] > 0:
+            said += " Fewer are missed, by more than chance."
+        elif caught["gain"] < 0:
+            chance = ", though that could be chance" if caught["gain_high"] >= 0 else ""
+            said += f" More are missed than today{chance}: decide whether that is acceptable."
+    return said
+
+
+def _of_main_score(found: Findings) -> str:
     score = found.metric.name
     row = found.against_today.loc[score]
     name = {"cost": "cost", "qwk": "agreement"}.get(score, METRIC_NAMES[score])
     if row["gain_low"] == row["gain_high"] == 0:
         return f"On these cases, the {name} is exactly as it is today."
     if row["gain_low"] > 0:
-        return f"The improvement in {name} is too large to be chance."
+        return f"The improvement in {name} is unlikely to be chance."
     if row["gain_high"] >= 0:
-        return f"The difference in {name} could be chance. More cases would tell."
+        return f"The difference in {name} could be chance."
     price = "" if found.required is None else " That is the price of catching so many."
     return f"The {name} is worse than today, by more than chance.{price}"
 

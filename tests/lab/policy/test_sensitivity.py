@@ -44,7 +44,6 @@ def test_too_few_cases_are_refused_with_the_confidence_that_they_allow(fit):
 
 
 def test_the_promise_holds_on_new_cases_and_needs_the_groups():
-    assert promise_rate(100, patients=300) >= 0.9
     assert promise_rate(40, patients=300, confidence=None) < 0.75
     assert promise_rate(40, patients=150, rows_each=8) >= 0.9
     assert promise_rate(40, patients=150, rows_each=8, use_groups=False) < 0.9

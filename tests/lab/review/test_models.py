@@ -138,6 +138,6 @@ def test_the_first_screen_gives_the_counts_in_plain_words(found, tmp_path):
     for column in ("missed", "needless"):
         for method in (("ce", "argmax"), found.choice):
             assert f">{found.table[column][method]:.0f}</td>" in first_screen
-    assert "Use the model “focal”" in first_screen and "too large to be chance" in first_screen
+    assert "Use the model “focal”" in first_screen and "unlikely to be chance" in first_screen
     for word in ("argmax", "min_cost", "least-cost", "temperature", "calibrat", "policy", "seed"):
         assert word not in first_screen

@@ -101,6 +101,7 @@ def test_it_says_when_cost_is_saved_by_missing_more_referrals(tmp_path):
     cautious = lab.review(labels, probs, [[0, 5], [1, 0]])
     assert warning in cautious.verdict
     assert warning in cautious.to_html(tmp_path / "a.html").read_text("utf-8")
+    assert "More are missed than today:" in (tmp_path / "a.html").read_text("utf-8")
     assert warning not in lab.review(labels, probs, [[0, 1], [5, 0]]).verdict
 
 
