@@ -33,10 +33,10 @@ if not any(metadata.distributions(name="losses-book")):
 CLAIM = '''
 
 def claim(holds, text):
-    """Check a sentence of the text that depends on how training went."""
+    """Check a sentence of the text that depends on inputs or on training."""
     if not holds:
         assert not os.environ.get("LOSSES_STRICT"), text
-        print(f"Training varies, and this run differs from the text: {text}")'''
+        print(f"Inputs and luck vary; this run differs from the text: {text}")'''
 
 
 def git_address() -> str:
