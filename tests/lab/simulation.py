@@ -1,6 +1,7 @@
 """Simulated test sets with a known gain, for the tests and the benchmark of the intervals."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 
 from losses import lab
@@ -95,8 +96,10 @@ def promise_rate(runs, patients, rows_each=1, *, use_groups=True, **settings):
     new, kept = probabilities(seen[labels >= 2]), []
     for _ in range(runs):
         labels, seen, groups = screened(rng, patients, rows_each)
-        settings["groups"] = groups if use_groups else None
-        policy = lab.fit_policy(labels, probabilities(seen), sensitivity=0.9, **settings)
+        probs, settings["groups"] = probabilities(seen), groups
+        if not use_groups:  # named, or the rows of a few odd patients may pass for mixed-up columns
+            probs, settings["groups"] = pd.DataFrame(probs).add_prefix("p"), False
+        policy = lab.fit_policy(labels, probs, sensitivity=0.9, **settings)
         kept.append((policy.predict(new) >= 2).mean() >= 0.9)
     return np.mean(kept)
 

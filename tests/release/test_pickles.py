@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+import pickletools
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import torch
 from matplotlib.figure import Figure
 
 from losses import lab
+from losses.lab._old_names import _MOVED
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/losses.pickle.gz"))
 
@@ -21,6 +23,14 @@ def load(request):
         return pickle.loads(gzip.decompress((request.param / f"{name}.pickle.gz").read_bytes()))
 
     return load
+
+
+def test_every_old_module_name_is_one_that_a_stored_pickle_uses():
+    files = [file for release in RELEASES for file in release.glob("*.pickle.gz")]
+    stored = [gzip.decompress(file.read_bytes()) for file in files]
+    steps = (step for each in stored for step in pickletools.genops(each))
+    named = {argument for _, argument, _ in steps if isinstance(argument, str)}
+    assert [old for old in _MOVED if f"losses.lab.{old}" not in named] == []
 
 
 def test_loss_modules(load):

@@ -47,7 +47,7 @@ def write(path: str | os.PathLike[str], found: Findings, notes: list[str]) -> Pa
         why_a_tie="",  # it would name the losses, so it stays in the verdict
         verdict=verdict(found),
         notes=notes,
-        gains=found.table.loc[found.leading(), columns],
+        gains=found.table[columns].loc[found.leading()],
         settings=_settings(found),
         code=code(found),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -70,8 +71,7 @@ class Fitter:
             return [self.fit(cases) for cases in problems]
         counts = np.array([np.bincount(cases.labels, minlength=2).min() for cases in problems])
         common = counts >= min(_ENOUGH_CASES, np.median(counts))
-        own = {i: _with_bias(problems[i]).temperature for i in np.flatnonzero(common)}
-        shared = float(np.median(list(own.values())))
+        shared = float(np.median([_with_bias(c).temperature for c in compress(problems, common)]))
         return [
             self.fit(cases, None if count >= _ENOUGH_CASES else _borrowing(cases, shared))
             for cases, count in zip(problems, counts, strict=True)

@@ -51,7 +51,7 @@ class HeldOut(findings.Findings):
         """Return each method's scores, and its gains over the baseline."""
         del self._folds
         agreement = [] if self.names else ["qwk" if self.metric.ordered else "balanced_accuracy"]
-        columns = {}
+        columns: dict[str, np.ndarray] = {}
         for score in dict.fromkeys(["cost", *agreement, *self.referral_scores, self.metric.name]):
             evidence = self.evidence(score)
             values = evidence.scores()

@@ -97,7 +97,9 @@ def _read(path: Any, labels: Any, grades: Any, ordered: bool) -> tuple[Any, list
     target = None
     if not any(LABEL.fullmatch(str(name)) for name in table):
         table, target = table.assign(label=np.asarray(labels)), "label"
-    return read_predictions(table, grades=grades, target=target, ordered=ordered), list(ids)
+    return read_predictions(table, grades=grades, target=target, ordered=ordered), list(
+        map(str, ids)
+    )
 
 
 def _settled(labels: Any, run: Any, index: Any, grades: Any, settle: Callable[..., Run]) -> Run:

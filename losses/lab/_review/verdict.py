@@ -36,7 +36,7 @@ def _name(found: Findings) -> str:
 
 
 def _score(found: Findings) -> str:
-    old, new, gain, low, high = found.against_today.loc[found.metric.name]
+    old, new, gain, low, high = found.against_today.to_dict("index")[found.metric.name].values()
     if found.changes_nothing:
         return (
             f"It gives the same answers as the model's likeliest grade, at a {_name(found)} of "

@@ -23,7 +23,9 @@ def check_column_order(cases: Cases, given: Any) -> None:
     grades, names = cases.grades, list(getattr(given, "columns", []))
     if len(names) > 1 and names != list(range(len(names))):
         return
-    order = _fitting_order(cases.labels, cases.probs)
+    # One row of each group, or a few unusual patients would pass for strong evidence.
+    rows = slice(None) if cases.groups is None else np.unique(cases.groups, return_index=True)[1]
+    order = _fitting_order(cases.labels[rows], cases.probs[rows])
     if moved := [label for label, column in enumerate(order) if column != label]:
         one_column = f" One number a row stands for {grades[1]!r}." if len(grades) == 2 else ""
         raise ValueError(

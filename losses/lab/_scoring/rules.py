@@ -82,9 +82,7 @@ RULES = {
         words="one answer for every case",
         label="constant answer",
         plainly="give every case the same grade",
-        fit=lambda labels, probs, prior, metric: weighted(
-            np.eye(len(prior))[best_constant(np.bincount(labels, minlength=len(prior)), metric)], -1
-        ),
+        fit=lambda labels, probs, prior, metric: _fit_constant(labels, prior, metric),
         always=False,
     ),
 }
@@ -195,6 +193,11 @@ def _best_boundaries(merit: np.ndarray) -> list[int]:
     for start in reversed(starts):
         boundaries.insert(0, int(start[: boundaries[0] + 1].argmax()))
     return boundaries[:-1]
+
+
+def _fit_constant(labels: np.ndarray | None, prior: np.ndarray, metric: Metric) -> np.ndarray:
+    counts = prior if labels is None else np.bincount(labels, minlength=len(prior))
+    return weighted(np.eye(len(prior))[best_constant(counts, metric)], -1)
 
 
 def _fit_f1_thresholds(probs: np.ndarray, prior: np.ndarray, metric: Metric) -> np.ndarray:

@@ -146,6 +146,9 @@ def test_neither_chance_nor_a_lopsided_model_is_taken_for_mixed_up_columns():
     for seed in range(40):
         labels, probs = drawn(200, biases=(0,) * (2 + seed % 4), seed=seed)
         lab.fit_policy(labels, probs[::-1])
+    rows = np.arange(12).repeat(50)  # twelve patients, half of whom the model gets badly wrong
+    labels, probs = np.arange(12) % 3, (0.1 + 0.7 * np.eye(3))[[1, 0, 2] * 3 + [0, 1, 2]]
+    lab.fit_policy(labels[rows], probs[rows], groups=rows)
     lab.fit_policy(*drawn(3000, 3.0, biases=(4, 0, -4)))
 
 
