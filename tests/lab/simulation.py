@@ -98,7 +98,7 @@ def promise_rate(runs, patients, rows_each=1, *, use_groups=True, **settings):
         labels, seen, groups = screened(rng, patients, rows_each)
         probs, settings["groups"] = probabilities(seen), groups
         if not use_groups:  # named, or the rows of a few odd patients may pass for mixed-up columns
-            probs, settings["groups"] = pd.DataFrame(probs).add_prefix("p"), False
+            probs, settings["groups"] = pd.DataFrame(probs).rename(columns=str), False
         policy = lab.fit_policy(labels, probs, sensitivity=0.9, **settings)
         kept.append((policy.predict(new) >= 2).mean() >= 0.9)
     return np.mean(kept)

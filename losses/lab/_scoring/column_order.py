@@ -16,12 +16,13 @@ _HIGHEST_SOUND_TEMPERATURE = 5.0
 
 
 def check_column_order(cases: Cases, given: Any) -> None:
-    """Refuse columns that the labels show to be mixed up, unless the caller has named them.
+    """Refuse columns that the labels show to be mixed up, unless they bear the grades' names.
 
     ``given`` is the ``probs`` argument from which ``cases`` was made.
     """
     grades, names = cases.grades, list(getattr(given, "columns", []))
-    if len(names) > 1 and names != list(range(len(names))):
+    # Names such as p0 and p1, or a frame's default 0 and 1, only repeat the position.
+    if set(map(str, names)) == set(map(str, grades)) and names != list(range(len(names))):
         return
     # One row of each group, or a few unusual patients would pass for strong evidence.
     rows = slice(None) if cases.groups is None else np.unique(cases.groups, return_index=True)[1]

@@ -130,6 +130,8 @@ def test_columns_in_another_order_are_refused_unless_they_are_named(fit):
     alphabetical = PROBS[:, np.argsort(GRADES)]  # as scikit-learn's predict_proba gives them
     with pytest.raises(ValueError, match=r"columns=\['mild', 'none', 'severe'\]"):
         fit(words, alphabetical, grades=GRADES)
+    with pytest.raises(ValueError, match="mixed up"):
+        fit(words, pd.DataFrame(alphabetical).add_prefix("p"), grades=GRADES)
     named = fit(words, pd.DataFrame(alphabetical, columns=sorted(GRADES)), grades=GRADES)
     assert repr(named) == repr(fit(words, PROBS, grades=GRADES))
     fit(words, pd.DataFrame(alphabetical, columns=GRADES), grades=GRADES)  # the caller knows best
