@@ -114,6 +114,8 @@ def _link_assets(
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension."""
+    # On every page, and before the widgets read the browser's storage.
+    app.add_js_file("carry.js", priority=90, loading_method="defer")
     app.connect("builder-inited", _write_assets)
     app.connect("doctree-read", _warn_of_blank_widgets)
     app.connect("html-page-context", _link_assets)

@@ -47,7 +47,7 @@ def main():
             runs = []
             for place in places:
                 before = processor_ms(session)
-                times = page.get_by_label(label).evaluate(MOVE, [place])
+                times = page.get_by_label(label, exact=True).evaluate(MOVE, [place])
                 runs.append(times | {"processor": processor_ms(session) - before})
             columns = [[run[name] for run in runs] for name in runs[0]]
             cells = [f"{statistics.median(it):.0f} / {max(it):.0f}" for it in columns]

@@ -25,7 +25,9 @@ def readers_files(tmp_path, monkeypatch):
     table = pd.DataFrame({"patient": np.arange(200) // 2, "size": size, "grade": grade})
     table.to_csv("patients.csv", index=False)
     probs = softmax(-((size[:, None] - np.arange(3)) ** 2), axis=1)
-    saved = pd.DataFrame(probs, columns=["p0", "p1", "p2"]).assign(label=grade, patient=table.patient)
+    saved = pd.DataFrame(probs, columns=["p0", "p1", "p2"]).assign(
+        label=grade, patient=table.patient
+    )
     saved.to_csv("predictions.csv", index=False)
 
 

@@ -48,6 +48,8 @@ def page(tab):
     faults.clear()
     page.set_viewport_size(DESKTOP)
     yield page
+    # What a test has typed is kept for the next page, and must not reach the next test.
+    page.evaluate("() => { try { localStorage.clear(); } catch {} }")
     assert not faults
 
 

@@ -31,7 +31,7 @@ def test_the_counts_are_those_of_the_least_cost_decision(js):
 def test_one_slider_gives_the_figures_of_the_start_pages_caption(show):
     widget = show(ClinicExplorer())
     for cost, missed, needless, right in (1, 23, 8, 94), (20, 4, 104, 78):
-        widget.locator("input, select").fill(str(COSTS.index(cost)))
+        widget.get_by_role("slider").fill(str(COSTS.index(cost)))
         assert readout(widget).endswith(
             f"{missed} of the 50, and {right}% of its decisions are right."
         )

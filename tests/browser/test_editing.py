@@ -21,12 +21,12 @@ from tests.browser.probe import MARKUP, collisions, overflow, picture, press, re
 
 
 def run_code(widget):
-    """The value of the Python line on display."""
-    return eval(widget.locator("code").inner_text().removeprefix("M = "), {"losses": losses})
+    """The value that the Python on display assigns."""
+    return eval(widget.locator("code").inner_text().partition(" = ")[2], {"losses": losses})
 
 
 def shares(widget):
-    return widget.locator(".lw-bars input").evaluate_all("(all) => all.map((it) => +it.value)")
+    return widget.locator(".lw-bar input").evaluate_all("(all) => all.map((it) => +it.value)")
 
 
 def test_the_editor_takes_every_size_on_a_phone(show):
@@ -90,11 +90,11 @@ def test_the_strips_show_the_least_cost_decisions(show):
 def test_the_observers_say_when_the_prevalence_has_left_the_counts(show):
     widget = show(ObserverExplorer(counts=[[70, 10], [5, 15]], conditional="truth_given_label"))
     expect(widget).to_contain_text("It follows the counts.")
-    widget.get_by_label("Prevalence").fill("0.5")
+    widget.get_by_label("Prevalence", exact=True).fill("0.5")
     widget.get_by_label("truth grade 1, label grade 1").fill("35")
     expect(widget).to_contain_text("no longer follows the counts, which give 33%")
     press(widget, "Follow the counts")
-    expect(widget.get_by_label("Prevalence")).to_have_value("0.33")
+    expect(widget.get_by_label("Prevalence", exact=True)).to_have_value("0.33")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_the_observers_say_when_the_prevalence_has_left_the_counts(show):
     ],
 )
 def test_a_control_with_no_effect_is_disabled(show, widget, settings, label):
-    expect(show(widget(**settings)).get_by_label(label)).to_be_disabled()
+    expect(show(widget(**settings)).get_by_label(label, exact=True)).to_be_disabled()
 
 
 def test_a_tie_that_the_weights_break_is_not_called_right(show):
@@ -132,7 +132,7 @@ def test_no_labels_collide(show, widget, settings, width):
 def test_the_observers_python_line_makes_the_matrix_on_display(show, preset):
     widget = show(ObserverExplorer(normalize=True, exp=1))
     press(widget, preset)
-    widget.get_by_label("Mix").fill("0.7")
+    widget.get_by_label("Mix", exact=True).fill("0.7")
     widget.get_by_label("Distances").select_option("true")
     shown = widget.locator("table").last.locator(".lw-cell").all_inner_texts()
     np.testing.assert_allclose(np.array(shown, float), run_code(widget).flatten(), atol=0.0051)
@@ -140,7 +140,7 @@ def test_the_observers_python_line_makes_the_matrix_on_display(show, preset):
 
 def test_a_bar_dragged_to_the_end_and_back_keeps_the_others_in_proportion(show):
     widget = show(FocalMinimizerExplorer(eta=[0.2, 0.6, 0.2]))
-    bar = widget.get_by_label("True probability of class 0")
+    bar = widget.get_by_label("True probability of class 0", exact=True)
     bar.press("End")
     assert shares(widget) == [1, 0, 0]
     bar.fill("0.6")
@@ -175,7 +175,7 @@ def test_a_finger_drags_the_point_and_a_bar(browser, tmp_path):
             screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
         picture(widget)
 
-    swipe(widget.get_by_label("Probability of grade 0"), -60, 0)
+    swipe(widget.get_by_label("Probability of grade 0", exact=True), -60, 0)
     assert shares(widget)[0] < 0.3
     swipe(widget.locator(".lw-handle"), 0, -110)
     assert shares(widget)[1] > 0.75

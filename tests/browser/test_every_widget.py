@@ -7,7 +7,9 @@ from tests.browser.examples import NAMES, example
 from tests.browser.probe import CONTROLS, operate, overflow, picture, press, readout
 
 # Cells of one table share their code, so the first one off the diagonal stands for them all.
-INPUTS = ":is(select, input:not(td > input), tr:nth-of-type(3) > td:nth-of-type(2) > input)"
+CELL = "tr:nth-of-type(3) > td:nth-of-type(2) > input"
+# The boxes beside the sliders have test_exact_values.py.
+INPUTS = f":is(select, input:not(td > input, .lw-value > input), {CELL})"
 DESCRIBE = "(all) => all.map((it) => [it.ariaLabel ?? it.labels[0].textContent, it.disabled])"
 RESTORE = """(widget, preset) => {
   const buttons = [...widget.querySelectorAll("button")];

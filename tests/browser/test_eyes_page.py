@@ -86,7 +86,7 @@ def test_a_reader_slides_watches_copies_and_reloads(show, page):
     assert readout(widget).startswith("Your loss is plain cross-entropy.")
     expect(widget).to_contain_text("tuning on the test set")
 
-    *during, end = widget.get_by_label("Focusing γ").evaluate(WATCH)
+    *during, end = widget.get_by_label("Focusing γ", exact=True).evaluate(WATCH)
     assert during and all(it["pale"] and it["status"].startswith("Training") for it in during)
     assert len({it["chart"] for it in during}) > 1, "the chart did not move during training"
     assert not end["pale"] and end["status"] == "400 held-out patients"

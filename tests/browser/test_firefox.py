@@ -9,6 +9,7 @@ from tests.browser.chromium import write_page
 from tests.browser.examples import NAMES, example
 from tests.browser.firefox import CONTROL, END, ENTER, open_firefox
 from tests.browser.probe import collisions, overflow, picture
+from tests.browser.test_pages import built
 
 
 @pytest.fixture(scope="module")
@@ -50,3 +51,15 @@ def test_a_table_is_copied_pasted_and_reloaded(show):
     widget.press("input.lw-cell", CONTROL, "v")
     widget.open(widget.evaluate("() => location.href"))
     assert picture(widget) == copied
+    widget.evaluate("() => localStorage.clear()")
+
+
+def test_typed_costs_follow_the_reader_through_a_book_on_disk(firefox):
+    """Firefox gives each file a storage of its own."""
+    firefox.open(built("book/cost-matrices").as_uri())
+    firefox.press("input.lw-cell", "7")
+    firefox.follow("nav a[href='reference/glossary.html']")
+    firefox.follow("nav a[href='../regularisation.html']")
+    offered = "() => document.querySelector('.lw-yours').innerText"
+    assert "Use yours" in firefox.evaluate(offered)
+    assert firefox.evaluate("() => location.search") == ""

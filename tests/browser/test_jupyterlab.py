@@ -109,6 +109,14 @@ def open_notebook(page, address):
     page.wait_for_function(KERNEL_IS_READY)
 
 
+def save(page, folder):
+    """Save the open notebook, and return the state of each widget in its file."""
+    with page.expect_response(lambda it: it.request.method == "PUT" and "trip.ipynb" in it.url):
+        page.keyboard.press("ControlOrMeta+s")
+    (saved,) = nbformat.read(folder / "trip.ipynb", 4).metadata.widgets.values()
+    return [widget.state for widget in saved.state.values()]
+
+
 def test_values_travel_both_ways_and_a_saved_matrix_outlives_its_kernel(server, page):
     folder, address = server
     open_notebook(page, address.format("trip"))
@@ -117,8 +125,8 @@ def test_values_travel_both_ways_and_a_saved_matrix_outlives_its_kernel(server, 
 
     editor.get_by_label("label grade 2, answer grade 0").select_text()
     page.keyboard.type("5")  # as a shortcut, this key would turn the cell into a heading
-    editor.get_by_label("Probability of grade 0").press("End")
-    explorer.get_by_label("Focusing γ").fill("3.5")
+    editor.get_by_label("Probability of grade 0", exact=True).press("End")
+    explorer.get_by_label("Focusing γ", exact=True).fill("3.5")
     expect(page.get_by_label("link", exact=True)).to_have_value("3.5", timeout=SLOW)
     page.get_by_label("jslink").fill("250")
     page.get_by_label("jslink").press("Enter")
@@ -137,9 +145,7 @@ def test_values_travel_both_ways_and_a_saved_matrix_outlives_its_kernel(server, 
     expect(page.get_by_text("answer 2 3")).to_be_visible(timeout=SLOW)
 
     editor.get_by_label("label grade 1, answer grade 0").fill("7.25")
-    with page.expect_response(lambda it: it.request.method == "PUT" and "trip.ipynb" in it.url):
-        page.keyboard.press("ControlOrMeta+s")
-    assert "widgets" in nbformat.read(folder / "trip.ipynb", 4).metadata
+    n_widgets = len(save(page, folder))
     kernel = page.evaluate(f"{SESSION}.session.kernel.id")
     page.evaluate(f"{SESSION}.shutdown()")
 
@@ -149,11 +155,22 @@ def test_values_travel_both_ways_and_a_saved_matrix_outlives_its_kernel(server, 
     cell = editor.get_by_label("label grade 1, answer grade 0")
     expect(cell).to_have_value("7.25", timeout=SLOW)
     cell.fill("6")
+    # The new kernel does not know the widget, and a save must keep it all the same.
+    assert [state["M"][1] for state in save(page, folder) if "M" in state] == [[6, 0, 1]]
+    open_notebook(page, address.format("trip"))
+    expect(cell).to_have_value("6", timeout=SLOW)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     press(editor, "Copy arguments")
     expect(editor).to_contain_text("Copied")
     kept = CostMatrixEditor(**eval(f"dict({page.evaluate('navigator.clipboard.readText()')})"))
     assert (kept.M[1], kept.class_names[2]) == ([6, 0, 1], '"severe"')
+
+    # Running the cell again makes new widgets, which replace the old in the file.
+    page.evaluate(RUN_CELL, 0)
+    expect(editor).to_contain_text("Use yours", timeout=SLOW)
+    press(editor, "Use yours")
+    expect(cell).to_have_value("6")
+    assert len(save(page, folder)) == n_widgets
 
 
 def test_every_widget_is_legible(server, page):

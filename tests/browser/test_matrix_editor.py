@@ -6,56 +6,21 @@ from playwright.sync_api import expect
 
 from losses.widgets import CostMatrixEditor, ObserverExplorer
 from tests.browser.chromium import write_page
+from tests.browser.editor import DEFAULT, NAMED, NAMES, PASTE, M, cell, copied, message, table
 from tests.browser.examples import example
 from tests.browser.probe import overflow, picture, press
 
-M = [[0, 1, 3], [2, 0, 1.5], [9, 4, 0]]
-NAMES = ["none", "mild", "severe"]
-BARE = "0\t1\t3\n2\t0\t1.5\n9\t4\t0"
-NAMED = "\tnone\tmild\tsevere\nnone\t0\t1\t3\nmild\t2\t0\t1.5\nsevere\t9\t4\t0"
-DEFAULT = ["grade 0", "grade 1", "grade 2"]
 EDITORS = {
     "CostMatrixEditor": {},
     "DecisionExplorer": {},
     "ObserverExplorer": {"counts": [[50, 4, 1], [9, 20, 2], [1, 6, 12]]},
     "Playground": {"model": "linear"},
 }
-PASTE = """(input, text) => {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  input.focus();
-  input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
-}"""
-READ = """(widget) => {
-  const values = (it) => [...widget.querySelectorAll(it)].map((input) => input.value);
-  const [names, cells] = [values(".lw-renaming input"), values("input.lw-cell").map(Number)];
-  return [names.map((_, i) => cells.slice(i * names.length, (i + 1) * names.length)), names];
-}"""
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _clipboard(context):
     context.grant_permissions(["clipboard-read", "clipboard-write"])
-
-
-def cell(widget, row, column):
-    return widget.locator(".lw-editable tr").nth(row + 2).locator("input").nth(column)
-
-
-def table(widget):
-    """The matrix and the names in the editor."""
-    return tuple(widget.evaluate(READ))
-
-
-def message(widget):
-    return widget.locator(".lw-editor > [role=alert]")
-
-
-def copied(page, widget, label):
-    page.evaluate("navigator.clipboard.writeText('')")
-    press(widget, label)
-    expect(widget.locator(".lw-copy", has_text=label)).to_contain_text("Copied")
-    return page.evaluate("navigator.clipboard.readText()")
 
 
 @pytest.mark.parametrize("name", EDITORS)
@@ -114,6 +79,7 @@ def test_a_bad_cell_is_marked_with_its_reason(show):
         "1/0": "is not a number. Type digits alone",
         "1 000 000": "is not a number. Type 1000000",
         "1e999": "is above",
+        "15.000": "is ambiguous with a point. Type 15000 or 15",
     }.items():
         box.fill(typed)
         expect(box).to_have_attribute("aria-invalid", "true")
@@ -144,62 +110,6 @@ def test_counts_may_not_lose_a_whole_row_or_column(show):
     cell(widget, 0, 1).fill("0")
     expect(message(widget)).to_contain_text("Column “grade 1” is all 0")
     assert picture(widget) == before
-
-
-def test_blocks_as_programs_and_people_write_them(show):
-    widget = show(CostMatrixEditor())
-    quoted = ['say "no"', "a, b", "-ve"]
-    for text, names in {
-        BARE: DEFAULT,
-        BARE.replace("\n", "\r\n") + "\r\n": DEFAULT,  # Excel on Windows
-        BARE.replace("\n", "\t\n") + "\t\n\t\t\t\n": DEFAULT,  # a selection past the table
-        BARE.replace(".", ","): DEFAULT,
-        BARE.replace(".", ",").replace("\t", ";"): DEFAULT,
-        BARE.replace("\t", ","): DEFAULT,
-        BARE.replace("\t", "  "): DEFAULT,
-        str(M): DEFAULT,
-        NAMED: NAMES,
-        "truth" + NAMED: NAMES,
-        NAMED[1:]: NAMES,  # R
-        "none\tmild\tsevere\n" + BARE: NAMES,
-        NAMED.partition("\n")[2]: NAMES,
-        "\tSevere\tNone\tMild\nnone\t3\t0\t1\nmild\t1.5\t2\t0\nsevere\t0\t9\t4": NAMES,
-        "\tpred none\tpred mild\tpred severe\n"
-        + "\n".join(f"true {line}" for line in NAMED.split("\n")[1:]): NAMES,
-        NAMED.replace("none", "1").replace("mild", "2").replace("severe", "3"): ["1", "2", "3"],
-        NAMED.replace("none", '"say ""no"""')
-        .replace("mild", "a, b")
-        .replace("severe", "'-ve"): quoted,
-    }.items():
-        press(widget, "Reset")
-        cell(widget, 0, 0).evaluate(PASTE, text)
-        assert table(widget) == (M, names), text
-
-
-def test_a_block_that_cannot_be_read_changes_nothing_and_says_why(show):
-    widget = show(CostMatrixEditor())
-    before = table(widget)
-    for text, reason in {
-        BARE.replace("1.5", "high"): "Row “2”, column “3” is not a number",
-        BARE.replace("1.5", ""): "differ in length|is empty",
-        BARE.replace("1.5", "1,500"): "is ambiguous",
-        BARE.replace("9", "9,5"): "mixes commas and points",
-        "1,500\n2,500\n3,500": "is ambiguous",
-        "0,1\n5,0": "may part columns or be decimal marks",
-        "0\t1\t2\t3\n1\t0\t1\t2": "do not fit",
-        "0\t1\n1\t0\t2\n1": "differ in length",
-        "\n".join(["\t".join("1" * 9)] * 9): "has 9 grades",
-        "predicted \\ true" + NAMED: "Transpose it",
-        NAMED.replace("severe", "Total"): "totals",
-        NAMED.replace("severe", "mild"): "Two grades are called “mild”",
-        NAMED.replace("\tnone\tmild", "\tmild\tother"): "only partly match",
-        "a\tb\tc\nd\te\tf": "is not a number",
-        "a\tb\tc": "is not a number",
-    }.items():
-        cell(widget, 0, 0).evaluate(PASTE, text)
-        said = message(widget).inner_text()
-        assert said.startswith("Nothing was pasted") and table(widget) == before, text
-        assert any(part in said for part in reason.split("|")), said
 
 
 def test_part_of_a_table_fills_from_its_cell_and_names_from_theirs(show):

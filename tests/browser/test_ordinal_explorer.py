@@ -95,7 +95,7 @@ def test_the_kappa_minimiser_is_the_best_of_all_answers_to_the_batch(js, eta):
 
 def test_the_targets_of_one_label(js):
     label = [0, 1, 0, 0]
-    assert describe(js, "emd", label)["target"] == [1, 0, 0]
+    assert describe(js, "emd", label)["target"] == [0, 1, 1]  # "this grade or lower?"
     assert_allclose(describe(js, "corn", label)["target"], [1, 0, np.nan])
     assert_allclose(describe(js, "sord", label)["target"], (-squared(4)[1]).softmax(0))
 
@@ -104,6 +104,8 @@ def test_the_presets_show_what_the_chapter_says(show):
     widget = show(OrdinalExplorer())
     assert readout(widget).startswith("Cross-entropy, EMD and CORN report the truth.")
     assert "no gradient" not in readout(widget)
+    shares = widget.get_by_role("img", name="EMD, target").locator(".lw-share")
+    assert shares.all_text_contents() == ["50", "55", "60", "65"]
     for preset, still in [
         ("Sure and wrong", "EMD and the kappa loss"),
         ("Starting at the truth", "cross-entropy, EMD and CORN"),

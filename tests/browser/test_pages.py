@@ -99,7 +99,7 @@ def test_the_start_page_opens_on_the_photograph_and_has_one_control_and_no_formu
     expect(photograph).to_be_in_viewport(ratio=1)
     page.evaluate("document.documentElement.dataset.theme = 'dark'")
     expect(photograph).to_have_css("filter", "none")
-    expect(page.locator(".lw :is(input, select)")).to_have_count(1)
+    expect(page.locator(".lw-control")).to_have_count(1)
     expect(page.locator(f"{CONTENT} .math")).to_have_count(0)
 
 

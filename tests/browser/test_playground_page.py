@@ -113,7 +113,7 @@ def test_the_address_follows_the_controls_and_brings_them_back(show, page):
     expect(widget.get_by_label("true C, answer B")).to_have_value("6.5")
     expect(widget.locator("code")).to_contain_text("FocalLoss(gamma=1.5)")
     entries = page.evaluate("history.length")
-    widget.get_by_label("Seed").fill("5")
+    widget.get_by_label("Seed", exact=True).fill("5")
     changed = picture(widget)
     renewed = SHARED.replace("playground=1", "playground=2").replace("&loss", "&model=network&loss")
     expect(page).to_have_url(f"{address}{renewed.replace('seed=4', 'seed=5')}#heading")
@@ -132,7 +132,7 @@ def test_back_and_forward_keep_the_address_and_the_picture_together(show, page):
     stops = []
     for heading, seed in ("a", "0"), ("b", "3"), ("c", "5"):
         page.evaluate("(heading) => { location.hash = heading; }", heading)
-        widget.get_by_label("Seed").fill(seed)
+        widget.get_by_label("Seed", exact=True).fill(seed)
         stops.append((picture(widget), page.url))
     assert len({drawn for drawn, _ in stops}) == 3
     for move, stop in (page.go_back, 1), (page.go_back, 0), (page.go_forward, 1):
@@ -148,7 +148,7 @@ def test_a_story_stays_over_its_own_problem_alone(show):
     expect(story).to_contain_text("Class C is rare")
     for change in (
         lambda: widget.get_by_label("Data set").select_option("grades"),
-        lambda: widget.get_by_label("Imbalance").press("Home"),
+        lambda: widget.get_by_label("Imbalance", exact=True).press("Home"),
         lambda: widget.get_by_label("true C, answer A").fill("2"),
     ):
         press(widget, "The ignored minority")
@@ -209,7 +209,7 @@ def test_a_drag_ends_on_the_picture_of_its_last_value(show, page):
     widget = show(Playground(loss="focal", gamma=5))
     expected = picture(widget)
     assert len(page.workers) == 1
-    slider = widget.get_by_label("Focusing γ")
+    slider = widget.get_by_label("Focusing γ", exact=True)
     slider.press("Home")
     assert picture(widget) != expected
     box = slider.bounding_box()

@@ -46,7 +46,7 @@ def train(evaluate, **settings):
 
 def network(run, weights):
     """The model that the page's code names, with these weights."""
-    model = eval(re.search("model = (.*)", run["code"])[1], {"nn": torch.nn})
+    model = eval(re.search("(?m)^model = (.*)", run["code"])[1], {"nn": torch.nn})
     torch.nn.utils.vector_to_parameters(torch.tensor(weights), model.parameters())
     return model
 
@@ -93,7 +93,8 @@ def test_the_printed_code_trains_the_same_network(evaluate, float64, settings):
     x, y = torch.tensor(run["points"]["xy"]).view(-1, 2), torch.tensor(run["points"]["labels"])
     model = network(run, run["start"])
     scope = {"model": model, "x": x, "y": y}
-    exec(run["code"], scope)
+    imports, _own_points, training, _ = run["code"].split("\n\n")
+    exec(f"{imports}\n{training}", scope)
 
     trained = torch.nn.utils.parameters_to_vector(model.parameters()).detach()
     assert (trained - torch.tensor(run["start"])).abs().max() > 0.1

@@ -51,7 +51,10 @@ def test_prevalence_moves_precision_and_cost_but_not_the_roc_curve(show):
     widget = show(ThresholdExplorer())
     press(widget, "The cheapest threshold")
     assert readout(widget).endswith("at a threshold of 0.05.")
+    assert widget.locator(".lw-why").inner_text() == ""
     before = markup(widget.locator("svg"))
     press(widget, "Ten times rarer")
+    why = widget.locator(".lw-why").inner_text()
+    assert "= 0.05" in why and "too high, so the cheapest threshold moves up" in why
     after = markup(widget.locator("svg"))
     assert [a == b for a, b in zip(before, after, strict=True)] == [False, False, True]

@@ -4,7 +4,7 @@ import { cheapestThreshold, ratesAt } from "./maths/threshold.js";
 import { Drawing, panel } from "./ui/chart.js";
 import { controlRow, slider } from "./ui/controls.js";
 import { color, html, svg } from "./ui/dom.js";
-import { number, percent } from "./ui/format.js";
+import { percent } from "./ui/format.js";
 import { defineWidget } from "./ui/view.js";
 
 /** @import { View } from "./ui/view.js" */
@@ -81,7 +81,8 @@ function build(view) {
   const control = slider(view, "miss_cost", {
     label: "One missed patient is as bad as",
     stops: MISS_COSTS,
-    format: (cost) => `${number(cost)} needless referral${cost === 1 ? "" : "s"}`,
+    limits: [1, 1000],
+    unit: (cost) => ` needless referral${cost === 1 ? "" : "s"}`,
   });
   view.body.classList.add("lw-clinic");
   view.add(controlRow(control));

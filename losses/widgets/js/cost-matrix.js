@@ -109,7 +109,10 @@ function build(view) {
   const strip = new Drawing(view);
   const key = note();
   const [costBars, lossBars, entropyBars] = [html("div"), html("div"), html("div")];
-  const code = codeBox(view, ({ M }) => `losses.CostSensitiveLoss(${M.length}, M=${python(M)})`);
+  const code = codeBox(
+    view,
+    ({ M }) => `import losses\n\ncriterion = losses.CostSensitiveLoss(${M.length}, M=${python(M)})`,
+  );
   view.add(
     panelRow(
       panel(
@@ -119,6 +122,7 @@ function build(view) {
           columns: "answer",
           names: namesOf,
           resize,
+          home: true,
           link: "costs",
         }),
       ),

@@ -98,13 +98,20 @@ function build(view) {
         get: (state) => alphaOf(state)[j] ?? 1,
         set: (weight, state) => ({ alpha: alphaOf(state).with(j, weight) }),
       },
-      { label: "", stops: WEIGHTS },
+      {
+        label: (state) => `Weight of ${namesOf(state)[j] ?? j}`,
+        stops: WEIGHTS,
+        limits: [1e-6, 1e6],
+      },
     ),
   );
   const [reportedBars, recoveredBars] = [html("div"), html("div")];
   const chart = new Chart(view);
   view.add(
-    controlRow(slider(view, "gamma", { label: "Focusing γ", max: 5, step: 0.1 }), ...weights),
+    controlRow(
+      slider(view, "gamma", { label: "Focusing γ", max: 5, step: 0.1, limits: [0, 10] }),
+      ...weights,
+    ),
     panelRow(
       html(
         "div",
@@ -123,10 +130,7 @@ function build(view) {
     const { eta, gamma } = state;
     const names = namesOf(state);
     view.colorGrades(eta.length);
-    weights.forEach((control, j) => {
-      control.hidden = j >= eta.length;
-      control.querySelector("label")?.replaceChildren(`Weight of ${names[j] ?? j}`);
-    });
+    weights.forEach((control, j) => (control.hidden = j >= eta.length));
     const reported = focalMinimizer(eta, gamma, alphaOf(state));
     const recovered = recoverFromFocal(reported, gamma, alphaOf(state));
     reportedBars.replaceChildren(barList(reported, names, { marks: eta }));

@@ -94,12 +94,14 @@ function build(view) {
   const [loss, gradient] = [new Chart(view), new Chart(view)];
   const [lossShares, gradientShares] = [new Drawing(view), new Drawing(view)];
   const counts = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000];
+  const hard = { min: 0.01, max: 0.5, step: 0.01 };
+  const easy = { min: 0.5, max: 0.99, step: 0.01 };
   view.add(
     controlRow(
-      slider(view, "gamma", { label: "Focusing γ", max: 5, step: 0.1 }),
-      slider(view, "n_easy", { label: "Easy per hard", stops: counts }),
-      slider(view, "p_hard", { label: "Hard example’s p", min: 0.01, max: 0.5, step: 0.01 }),
-      slider(view, "p_easy", { label: "Easy examples’ p", min: 0.5, max: 0.99, step: 0.01 }),
+      slider(view, "gamma", { label: "Focusing γ", max: 5, step: 0.1, limits: [0, 10] }),
+      slider(view, "n_easy", { label: "Easy per hard", stops: counts, limits: [1, 1e6] }),
+      slider(view, "p_hard", { label: "Hard example’s p", ...hard, limits: [0.001, 0.5] }),
+      slider(view, "p_easy", { label: "Easy examples’ p", ...easy, limits: [0.5, 0.999] }),
     ),
     panelRow(
       panel("Loss", loss.element, lossShares.element),

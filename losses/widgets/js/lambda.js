@@ -152,18 +152,26 @@ function verdict(state) {
 function build(view) {
   const [losses, gradients] = [new Chart(view), new Chart(view)];
   const target = note();
-  const exponent = slider(view, "exp", { label: "Exponent", min: 0.5, max: 4, step: 0.1 });
+  const exponent = slider(view, "exp", {
+    label: "Exponent",
+    min: 0.5,
+    max: 4,
+    step: 0.1,
+    limits: [0, 8],
+  });
   view.add(
     controlRow(
       slider(view, "lambd", {
         label: "Weight λ",
         stops: [0, 0.1, 0.2, 0.5, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100],
+        limits: [0, 1000],
       }),
       exponent,
       slider(view, "confidence", {
         label: "Confidence",
         stops: [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.997, 0.999, 0.9999],
-        format: finePercent,
+        limits: [0.01, 0.9999],
+        unit: "%",
       }),
     ),
     controlRow(

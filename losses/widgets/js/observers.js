@@ -116,7 +116,7 @@ function pythonLine(state) {
   parts.push(`conditional="${state.conditional}"`);
   if (usesPrior(state) && state.prior) parts.push(`prior=${python(state.prior)}`);
   if (state.normalize) parts.push("normalize=True");
-  return `M = losses.observer_cost_matrix(${parts.join(", ")})`;
+  return `import losses\n\nM = losses.observer_cost_matrix(${parts.join(", ")})`;
 }
 
 /** @param {View<State>} view */
@@ -127,7 +127,7 @@ function build(view) {
       get: (state) => 1 - priorOf(state)[0],
       set: (share, state) => ({ prior: withShare(priorOf(state), 0, 1 - share) }),
     },
-    { label: "Prevalence", min: 0.01, max: 0.99, step: 0.01, format: percent },
+    { label: "Prevalence", min: 0.01, max: 0.99, step: 0.01, unit: "%", limits: [1e-4, 0.9999] },
   );
   const [conditionalTitle, conditional, costs] = [html("span"), html("div"), html("div")];
   const distances = select(
@@ -161,6 +161,8 @@ function build(view) {
           strengths: (counts) => counts.map(normalize),
           filled: true,
           resize: (size, { counts }) => ({ counts: resizeCounts(counts, size), prior: null }),
+          kind: "graders",
+          home: true,
           link: "graders",
           linked: LINKED,
         }),

@@ -58,8 +58,14 @@ function bars(values, size, { description, signed = false, marks = [] }) {
     const width = between ? 0.5 : 0.7;
     const box = { x: across(left), width: across(width), y: value > 0 ? zero - height : zero };
     const bar = svg("rect", { ...box, height, style: `fill: ${paint}` });
+    if (signed) return [bar];
+    // A number sits on its bar, unless the line that marks the truth would cross it.
+    const crossed = marks[j] > value && zero * (marks[j] - value) < 14;
+    const y = zero * (1 - (crossed ? marks[j] : value)) - 3;
+    const place = { x: across(left + width / 2), y, class: "lw-share" };
+    const share = svg("text", place, String(Math.round(100 * value)));
     // A foot tells a boundary whose target is 0 from one that is not asked about.
-    return between && !signed ? [bar, line(left, left + width, zero, paint, 3)] : [bar];
+    return between ? [bar, share, line(left, left + width, zero, paint, 3)] : [bar, share];
   });
   return svg(
     "svg",
@@ -160,15 +166,16 @@ function build(view) {
     ),
     grid,
     note(
-      "Grey bars belong to the boundaries between grades. Each gradient has its own scale, and " +
-        "is drawn as the step that it causes. The kappa loss needs a batch, so it also sees one " +
-        "clear case of each grade.",
+      "Grey bars belong to the boundaries between grades. At each, EMD asks “this grade or " +
+        "lower?” and CORN asks “having come this far, a higher one?”. Each gradient has its own " +
+        "scale, and is drawn as the step that it causes. The kappa loss needs a batch, so it " +
+        "also sees one clear case of each grade.",
     ),
   );
   const headings = [
-    ["Target", "what the loss is given"],
+    ["Target", "what the loss is given, in %"],
     ["Gradient", "up raises that logit"],
-    ["Minimiser", "lines mark the truth"],
+    ["Minimiser", "in %; lines mark the truth"],
   ].map(([title, hint]) => html("p", {}, html("b", {}, title), html("span", {}, hint)));
   view.on("draw", (state) => {
     view.colorGrades(state.eta.length);

@@ -7,6 +7,8 @@ import { barList, distributionInput } from "./ui/bars.js";
 import { Chart, note, panel, panelRow } from "./ui/chart.js";
 import { controlRow, slider } from "./ui/controls.js";
 import { color, html } from "./ui/dom.js";
+import { Editor } from "./ui/editor/editor.js";
+import { yoursLine } from "./ui/editor/yours.js";
 import { classNames, list, number, percent, shortNames } from "./ui/format.js";
 import { Triangle } from "./ui/regions.js";
 import { defineWidget } from "./ui/view.js";
@@ -95,6 +97,30 @@ function verdict(state, output) {
   );
 }
 
+/**
+ * The reader's own costs, which this widget can use but not edit.
+ * @param {View<State>} view
+ */
+function ownCosts(view) {
+  const editor = new Editor(view, "M", {
+    rows: "label",
+    columns: "answer",
+    names: namesOf,
+    values: matrixOf,
+    resize: (size) => ({ eta: torn(size) }),
+  });
+  return html("div", { class: "lw-editor" }, yoursLine(editor));
+}
+
+/**
+ * A truth that is torn between the end grades, as in `_minimizers.py`.
+ * @param {number} size
+ */
+function torn(size) {
+  const between = Number((0.15 / (size - 2)).toPrecision(15));
+  return size > 2 ? [0.5, ...Array(size - 2).fill(between), 0.35] : [0.6, 0.4];
+}
+
 /** @param {View<State>} view */
 function build(view) {
   const outputBars = html("div");
@@ -115,6 +141,8 @@ function build(view) {
       ),
       panel("The output’s path as λ grows", chart.element, triangle.element, key),
     ),
+    view.readout,
+    ownCosts(view),
   );
   view.on("draw", (state) => {
     const { eta } = state;
@@ -145,7 +173,7 @@ function story(eta, lambd) {
   });
 }
 
-const TORN = [0.5, 0.05, 0.05, 0.05, 0.35];
+const TORN = torn(5);
 
 export default defineWidget({
   title: "What does the cost term do to the output?",

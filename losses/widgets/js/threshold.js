@@ -13,7 +13,7 @@ import {
 import { linspace } from "./maths/vectors.js";
 import { Chart, note, panel, panelRow } from "./ui/chart.js";
 import { controlRow, slider } from "./ui/controls.js";
-import { color } from "./ui/dom.js";
+import { color, html } from "./ui/dom.js";
 import { number, percent } from "./ui/format.js";
 import { defineWidget } from "./ui/view.js";
 
@@ -28,6 +28,7 @@ const THRESHOLDS = [
   0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99,
 ];
 const PREVALENCES = [0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5];
+const MISS_COSTS = [1, 2, 4, 9, 19, 49, 99];
 
 /** @param {number} share */
 function exactPercent(share) {
@@ -95,18 +96,35 @@ function drawRates(chart, [across, up], place, { threshold, prevalence }) {
   chart.disc(chart.at(...here), color("ink"), { radius: 6 });
 }
 
+/**
+ * Why the cheapest threshold is not the one that the two costs give, once it is not.
+ * @param {State} state
+ */
+function shiftNote({ prevalence, miss_cost }) {
+  if (prevalence === TRAINED_PREVALENCE) return "";
+  const [formula, best] = [1 / (1 + miss_cost), cheapestThreshold(prevalence, miss_cost)];
+  const [error, move] = best > formula ? ["high", "up"] : ["low", "down"];
+  return (
+    `The costs alone give a threshold of 1 / (1 + ${number(miss_cost)}) = ${number(formula, 2)}, ` +
+    "which is right for true probabilities. But this model was trained where " +
+    `${exactPercent(TRAINED_PREVALENCE)} of cases are positive. At ${exactPercent(prevalence)} ` +
+    `its probabilities are too ${error}, so the cheapest threshold moves ${move}.`
+  );
+}
+
 /** @param {View<State>} view */
 function build(view) {
   const [cost, precision, roc] = [new Chart(view), new Chart(view), new Chart(view)];
   const [precisionNote, rocNote] = [note(), note()];
+  const shift = html("p", { class: "lw-why", "aria-live": "polite" });
   view.add(
     controlRow(
       slider(view, "threshold", { label: "Threshold", stops: THRESHOLDS }),
-      slider(view, "prevalence", { label: "Prevalence", stops: PREVALENCES, format: exactPercent }),
-      slider(view, "miss_cost", { label: "Cost of a miss", stops: [1, 2, 4, 9, 19, 49, 99] }),
+      slider(view, "prevalence", { label: "Prevalence", stops: PREVALENCES, unit: "%" }),
+      slider(view, "miss_cost", { label: "Cost of a miss", stops: MISS_COSTS, limits: [1, 1000] }),
     ),
     panel(`Cost of ${number(CASES)} cases, where a false alarm costs 1`, cost.element),
-    view.readout,
+    html("div", {}, view.readout, shift),
     panelRow(
       panel("Precision-recall curve", precision.element, precisionNote),
       panel("ROC curve", roc.element, rocNote),
@@ -126,6 +144,7 @@ function build(view) {
     rocNote.textContent =
       `Recall ${percent(rates.recall)}, false alarm rate ${percent(rates.falseAlarmRate)}. ` +
       `The area under the curve is ${rocArea().toFixed(2)}, at any prevalence.`;
+    shift.textContent = shiftNote(state);
     const best = cheapestThreshold(prevalence, miss_cost);
     const whole = (/** @type {number} */ value) => number(Math.round(value));
     view.say(

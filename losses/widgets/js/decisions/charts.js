@@ -43,7 +43,6 @@ export function scoreTiles(chosen, baseline) {
 
 /**
  * Shaded by the share of each row, so that a rare grade shows; missed referrals are outlined.
- * A count too long for its cell is given in thousands, and in full under the pointer.
  * @param {number[][]} confusion
  * @param {string[]} names
  * @param {number} grade
@@ -52,14 +51,12 @@ export function confusionTable(confusion, names, grade) {
   const strengths = confusion.map((row) => row.map((count) => count / (sum(row) || 1)));
   const room = Math.max(5, 11 - confusion.length); // the characters that fit a cell on a phone
   const format = (/** @type {number} */ count) =>
-    number(count).length > room ? `${Math.round(count / 1000)}k` : number(count);
+    number(count).length > room ? String(count) : number(count);
   const options = { rows: "true", columns: "answer", paint: color("decision"), strengths, format };
   const table = matrixTable(confusion, names, options);
   table.querySelectorAll(".lw-cell").forEach((cell, k) => {
     const [truth, decision] = [Math.floor(k / confusion.length), k % confusion.length];
     cell.classList.toggle("lw-missed", truth >= grade && decision < grade);
-    const exact = number(confusion[truth][decision]);
-    if (cell.textContent !== exact) cell.setAttribute("title", exact);
   });
   return table;
 }

@@ -5,6 +5,7 @@ import { RULE_LABELS } from "../maths/rules.js";
 import { range } from "../maths/vectors.js";
 import { controlRow, select, slider } from "../ui/controls.js";
 import { html } from "../ui/dom.js";
+import { saveWithoutKernel } from "../ui/jupyterlab.js";
 import { defineWidget } from "../ui/view.js";
 import { finePercent } from "./charts.js";
 import { filePanel, readingOf } from "./files.js";
@@ -41,7 +42,9 @@ function modelControls(view) {
   const { probs } = view.state;
   const lambdas = lambdasOf(probs);
   if (probs.length < 2) return [];
-  if (lambdas) return [slider(view, "lambd", { label: "λ in training", stops: lambdas })];
+  if (lambdas) {
+    return [slider(view, "lambd", { label: "λ in training", stops: lambdas, only: lambdas })];
+  }
   const names = probs.map(([name]) => String(name));
   const model = {
     get: (/** @type {State} */ state) => String(sourceModel(state)),
@@ -91,12 +94,16 @@ function controls(view, rowsOf) {
     slider(view, threshold, {
       label: "Referral threshold",
       stops: THRESHOLDS,
-      format: (value) => (inForce(view.state) === null ? "off" : finePercent(value)),
+      limits: [0, 1],
+      unit: "%",
+      off: (state) => inForce(state) === null,
     }),
     slider(view, sensitivity, {
       label: "Sensitivity",
       stops: SENSITIVITIES,
-      format: (value) => (view.state.sensitivity === null ? "off" : finePercent(value)),
+      limits: [0.01, 0.9999],
+      unit: "%",
+      off: (state) => state.sensitivity === null,
     }),
   );
   return [
@@ -146,6 +153,7 @@ function presetsFor(probs) {
 
 /** @type {Widget} */
 const widget = {
+  initialize: saveWithoutKernel,
   render(host) {
     /** @type {[number[], State["probs"]]} */
     const [labels, probs] = [host.model.get("labels"), host.model.get("probs")];

@@ -16,7 +16,7 @@ import {
   finePercent,
   scoreTiles,
 } from "./charts.js";
-import { needsPatients } from "./files.js";
+import { needsPatients, readingOf } from "./files.js";
 import { policyOffer } from "./offer.js";
 import { CONFIDENCE } from "./sensitivity.js";
 import { METHODS, gradeOf, lambdasOf, namesOf, planOf, resize } from "./settings.js";
@@ -126,6 +126,8 @@ export function results(view, rowsOf) {
     columns: "answer",
     names: namesOf,
     link: "costs",
+    // What is tried on the example stays with the example.
+    lasting: (state) => readingOf(state)?.before ?? state,
     linked: { referral_grade: (grade, size) => range(size).slice(1).includes(grade) },
     // Predictions fix the number of grades. Until there are any, a link or a paste may set it.
     get resize() {

@@ -76,10 +76,13 @@ function build(view) {
   const [photograph, gradient] = [new Picture(), new Picture()];
   const [legend, bars] = [html("p", { class: "lw-map-keys" }), html("div")];
   const gammas = view.state.logits.map(([gamma]) => gamma);
-  const models = slider(view, "gamma", { label: "γ in training", stops: gammas });
+  const models = slider(view, "gamma", { label: "γ in training", stops: gammas, only: gammas });
   models.hidden = gammas.length === 1;
   view.add(
-    controlRow(models, slider(view, "threshold", { label: "Threshold", stops: THRESHOLDS })),
+    controlRow(
+      models,
+      slider(view, "threshold", { label: "Threshold", stops: THRESHOLDS, limits: [0, 1] }),
+    ),
     view.readout,
     panel("Detections", photograph.element, legend),
     panelRow(

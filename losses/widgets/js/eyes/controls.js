@@ -6,7 +6,7 @@ import { html } from "../ui/dom.js";
 import { number } from "../ui/format.js";
 import { matrixChoice, matrixInput } from "../ui/matrix.js";
 import { MATRICES } from "./matrices.js";
-import { CHOICES, namesOf } from "./settings.js";
+import { CHOICES, RANGES, namesOf } from "./settings.js";
 
 /** @import { View } from "../ui/view.js" */
 /** @import { Settings } from "./settings.js" */
@@ -26,7 +26,12 @@ const FOCUSING = {
 /** @param {View<Settings>} view */
 export function lossControls(view) {
   const formula = html("span", { class: "lw-eyes-formula" });
-  const gamma = slider(view, FOCUSING, { label: "Focusing γ", max: 5, step: 0.5 });
+  const gamma = slider(view, FOCUSING, {
+    label: "Focusing γ",
+    max: 5,
+    step: 0.5,
+    limits: RANGES.gamma,
+  });
   view.on("draw", ({ base_loss, lambd, oversampling }) => {
     enable(gamma, base_loss === "ce" || base_loss === "focal");
     const cost = lambd ? ` + ${number(lambd)} × cost` : "";
@@ -34,7 +39,7 @@ export function lossControls(view) {
     formula.textContent = `${CHOICES.base_loss[base_loss]}${cost}${repeated}`;
   });
   const controls = controlRow(
-    slider(view, "lambd", { label: "Cost weight λ", stops: LAMBDAS }),
+    slider(view, "lambd", { label: "Cost weight λ", stops: LAMBDAS, limits: RANGES.lambd }),
     gamma,
     select(view, "base_loss", { label: "Base loss", options: CHOICES.base_loss }),
     select(view, "oversampling", { label: "Oversample grades", options: CHOICES.oversampling }),

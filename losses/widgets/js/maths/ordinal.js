@@ -27,6 +27,9 @@ const atLeast = (p) => p.map((_, k) => sum(p.slice(k)));
 /** The probability of lying above each boundary. @param {number[]} p */
 const above = (p) => atLeast(p).slice(1);
 
+/** The probability of lying below each boundary. @param {number[]} p */
+const atMost = (p) => p.slice(1).map((_, k) => sum(p.slice(0, k + 1)));
+
 /** P(grade > k | grade >= k), or NaN where grade k is never reached. @param {number[]} p */
 const climbs = (p) => above(p).map((share, k) => share / atLeast(p)[k]);
 
@@ -100,7 +103,7 @@ const ORDINAL_LOSSES = {
   ce: { target: same, gradient: (q, p) => minus(p, q), minimizer: same },
   sord: { target: blurred, gradient: (q, p) => minus(p, blurred(q)), minimizer: blurred },
   emd: {
-    target: above,
+    target: atMost,
     gradient(q, p) {
       const gaps = minus(above(p), above(q));
       return throughSoftmax(p, p.map((_, j) => 2 * sum(gaps.slice(0, j))));

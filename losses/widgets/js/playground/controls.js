@@ -4,10 +4,10 @@ import { distanceMatrix } from "../maths/costs.js";
 import { note, panelRow } from "../ui/chart.js";
 import { controlRow, enable, select, slider } from "../ui/controls.js";
 import { html } from "../ui/dom.js";
-import { number, percent } from "../ui/format.js";
 import { matrixChoice, matrixInput } from "../ui/matrix.js";
 import { LOSSES } from "./criterion.js";
-import { CHOICES, fittedCosts, namesOf } from "./settings.js";
+import { DATASETS } from "./data.js";
+import { CHOICES, RANGES, fittedCosts, namesOf } from "./settings.js";
 
 /** @import { View } from "../ui/view.js" */
 /** @import { Settings } from "./settings.js" */
@@ -53,11 +53,11 @@ export function controlGroups(view) {
     choice("loss", "Loss"),
     onlyIf(choice("class_weights", "Class weights"), ({ base }) => base),
     onlyIf(
-      slider(view, "gamma", { label: "Focusing γ", max: 5, step: 0.25 }),
+      slider(view, "gamma", { label: "Focusing γ", max: 5, step: 0.25, limits: RANGES.gamma }),
       ({ base }) => base === "focal",
     ),
     onlyIf(
-      slider(view, "lambd", { label: "Weight λ", stops: LAMBDAS }),
+      slider(view, "lambd", { label: "Weight λ", stops: LAMBDAS, limits: RANGES.lambd }),
       ({ base, costs }) => base && costs,
     ),
   );
@@ -66,10 +66,16 @@ export function controlGroups(view) {
     slider(view, "imbalance", {
       label: "Imbalance",
       stops: [1, 2, 3, 5, 10, 20, 30, 50, 100],
-      format: (ratio) => `${number(ratio)} to 1`,
+      unit: " to 1",
     }),
-    slider(view, "noise", { label: "Label noise", max: 0.4, step: 0.02, format: percent }),
-    slider(view, "seed", { label: "Seed", max: 9, format: String }),
+    slider(view, "noise", {
+      label: "Label noise",
+      max: 0.4,
+      step: 0.02,
+      unit: "%",
+      limits: RANGES.noise,
+    }),
+    slider(view, "seed", { label: "Seed", max: 9, whole: true, limits: [0, 1e9] }),
   );
   const deciding = controlRow(
     choice("baseline_decision", "Left decision rule"),
@@ -78,13 +84,18 @@ export function controlGroups(view) {
   const training = controlRow(
     choice("model", "Model"),
     choice("optimizer", "Optimiser"),
-    slider(view, "lr", { label: "Learning rate", stops: RATES }),
+    slider(view, "lr", { label: "Learning rate", stops: RATES, limits: RANGES.lr }),
   );
   const matrix = matrixInput(view, "M", {
     rows: "true",
     columns: "answer",
     names: namesOf,
     values: fittedCosts,
+    makeRoom(size, state) {
+      const fits = (/** @type {string} */ name) => DATASETS[name].names.length === size;
+      const name = [state.dataset, view.initial.dataset, "rare", "grades"].find(fits);
+      return name && name !== state.dataset ? { dataset: name } : undefined;
+    },
   });
   const uses =
     "Costs set the optimal boundary and the scores. They change a model’s answers only " +

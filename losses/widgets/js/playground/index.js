@@ -75,7 +75,7 @@ function build(view) {
     ),
     view.readout,
     results.tables,
-    panel("The right-hand side in Python, for your own model, x and y", code),
+    panel("The right-hand side in Python", code),
     sharing,
   );
 

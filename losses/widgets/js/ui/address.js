@@ -14,6 +14,7 @@ import { same } from "./view.js";
  * @property {(address: string) => { settings?: Partial<S>, fault?: string }} read The settings,
  *   or why they cannot be used. An address without any gives neither.
  * @property {() => Partial<S>} blank The settings that such an address stands for.
+ * @property {(state: S) => S} [lasting] The settings for the address, if some are only a trial.
  */
 
 // Safari allows 100 rewrites of the address in 30 s. Past half of that, wait for a pause.
@@ -44,16 +45,20 @@ export function claimName(name) {
  * @returns {{ warning: HTMLElement, link: () => string }} `warning` tells of a link that was not
  *   used, and `link` gives the address of this widget's settings alone.
  */
-export function followAddress(view, { owns, read, write, blank }) {
+export function followAddress(view, { owns, read, write, blank, lasting = (it) => it }) {
   const warning = html("p", { class: "lw-error", role: "alert" });
-  const link = () => write(location.href.split(/[?#]/)[0], view.state);
+  const link = (state = view.state) => write(location.href.split(/[?#]/)[0], state);
+  const wanted = () => link(lasting(view.state));
   const warn = (/** @type {string | undefined} */ fault) => {
     warning.textContent = fault ? `The link was not used: ${fault}.` : "";
     warning.hidden = !fault;
   };
 
   const found = read(location.href);
-  if (found.settings) view.set(found.settings);
+  if (found.settings) {
+    view.cause = "link";
+    view.set(found.settings);
+  }
   warn(found.fault);
   if ((found.settings || found.fault) && !location.hash) {
     requestAnimationFrame(() => view.body.parentElement?.scrollIntoView({ behavior: "instant" }));
@@ -61,16 +66,16 @@ export function followAddress(view, { owns, read, write, blank }) {
 
   const ownPart = () => [...new URLSearchParams(location.search)].filter(([key]) => owns(key));
   let seen = ownPart();
-  let written = link();
+  let written = wanted();
   let timer = 0;
   function rewrite() {
     writes.push(performance.now());
-    history.replaceState(history.state, "", write(location.href, view.state));
+    history.replaceState(history.state, "", write(location.href, lasting(view.state)));
     seen = ownPart();
   }
   view.on("draw", () => {
-    if (link() === written) return;
-    written = link();
+    if (wanted() === written) return;
+    written = wanted();
     clearTimeout(timer);
     writes = writes.filter((time) => time > performance.now() - WINDOW_MS);
     if (writes.length < PROMPT_WRITES) rewrite();
@@ -82,9 +87,10 @@ export function followAddress(view, { owns, read, write, blank }) {
     clearTimeout(timer);
     seen = ownPart();
     const { settings, fault } = read(location.href);
+    if (settings) view.cause = "link";
     view.replace(settings ?? blank());
     warn(fault);
-    written = link();
+    written = wanted();
   }
   addEventListener("popstate", travel);
   view.on("replace", () => warn(undefined));

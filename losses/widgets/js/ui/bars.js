@@ -1,8 +1,9 @@
 // Horizontal bars, one for each class: a list to read, and a distribution to drag.
 
-import { withShare } from "../maths/vectors.js";
+import { sum, withShare } from "../maths/vectors.js";
 import { ticks } from "./chart.js";
 import { color, html } from "./dom.js";
+import { exactBox } from "./exact.js";
 import { number, percent } from "./format.js";
 
 /** @import { View } from "./view.js" */
@@ -51,6 +52,23 @@ export function barList(values, names, { top, marks, paint = color, chosen } = {
 }
 
 /**
+ * Makes shares sum to 1 by scaling those that were not typed, so that a whole distribution can be
+ * typed. The oldest typed shares give way if they must.
+ * @param {number[]} shares
+ * @param {number[]} typed Their indices, the latest first.
+ */
+function withTyped(shares, typed) {
+  const total = (/** @type {number[]} */ some) => sum(some.map((k) => shares[k]));
+  const indices = typed.filter(
+    (_, n) => n < shares.length - 1 && total(typed.slice(0, n + 1)) <= 1 + 1e-12,
+  );
+  const free = shares.map((_, k) => k).filter((k) => !indices.includes(k));
+  const [left, held] = [Math.max(0, 1 - total(indices)), total(free)];
+  const scaled = (/** @type {number} */ share) => left * (held ? share / held : 1 / free.length);
+  return { indices, probs: shares.map((share, k) => (free.includes(k) ? scaled(share) : share)) };
+}
+
+/**
  * Bars that are native sliders, so that they answer to mouse, touch and arrow keys alike.
  * @template S
  * @param {View<S>} view
@@ -61,11 +79,22 @@ export function barList(values, names, { top, marks, paint = color, chosen } = {
 export function distributionInput(view, key, options) {
   const { values = (state) => /** @type {number[]} */ (state[key]) } = options;
   const element = html("div", { class: "lw-bars" });
-  /** @type {{ input: HTMLInputElement, track: HTMLElement, shown: HTMLElement }[]} */
+  /** @type {{ input: HTMLInputElement, track: HTMLElement, box: ReturnType<typeof exactBox> }[]} */
   let bars = [];
   let built = "";
   // A drag rescales the distribution that it began with, so going to 100% and back loses nothing.
   let drag = { index: -1, start: [0], last: "" };
+  /** The shares that were typed one after another, the latest first, and where they led. */
+  let typed = { indices: [0], last: "" };
+
+  /** @type {(index: number, share: number) => void} */
+  function type(index, share) {
+    const now = values(view.state);
+    const earlier = typed.last === String(now) ? typed.indices.filter((k) => k !== index) : [];
+    const { probs, indices } = withTyped(now.with(index, share), [index, ...earlier]);
+    typed = { indices, last: String(probs) };
+    view.set(/** @type {S} */ ({ [key]: probs }));
+  }
 
   /** @type {(name: string, index: number) => (typeof bars)[0]} */
   const bar = (name, index) => {
@@ -79,7 +108,7 @@ export function distributionInput(view, key, options) {
       view.set(/** @type {S} */ ({ [key]: next }));
     });
     const track = html("span", { class: "lw-bar", style: `--lw-paint: ${color(index)}` }, input);
-    return { input, track, shown: html("span", { class: "lw-bar-value", "aria-hidden": "true" }) };
+    return { input, track, box: exactBox({ limits: [0, 1], unit: "%" }, (it) => type(index, it)) };
   };
 
   view.on("draw", (state) => {
@@ -87,14 +116,17 @@ export function distributionInput(view, key, options) {
     if (built !== JSON.stringify(names)) {
       built = JSON.stringify(names);
       bars = names.map(bar);
-      const rows = bars.flatMap(({ track, shown }, i) => row(names[i], track, shown));
+      const rows = bars.flatMap(({ track, box }, i) => [
+        ...row(names[i], track, box.element),
+        box.error,
+      ]);
       element.replaceChildren(...rows, axis(1, percent));
     }
     values(state).forEach((value, i) => {
       bars[i].input.valueAsNumber = value;
-      bars[i].input.setAttribute("aria-valuetext", percent(value));
+      const words = bars[i].box.show(`${options.label} of ${names[i]}`, value);
+      bars[i].input.setAttribute("aria-valuetext", words);
       bars[i].track.style.setProperty("--lw-share", String(value));
-      bars[i].shown.textContent = percent(value);
     });
   });
   return element;

@@ -1,8 +1,9 @@
 // Native, labelled inputs, each bound to one setting in both directions.
 
 import { html, uniqueId } from "./dom.js";
-import { number } from "./format.js";
+import { exactBox } from "./exact.js";
 
+/** @import { Allowed } from "./exact.js" */
 /** @import { View } from "./view.js" */
 
 /**
@@ -15,20 +16,18 @@ import { number } from "./format.js";
  * @template S, V
  * @param {View<S>} view
  * @param {Binding<S, V>} binding
- * @param {HTMLElement} input
- * @param {() => V} read
- * @param {(value: V) => void} show
+ * @param {(value: V) => void} show Is given the setting on each draw.
  * @param {boolean} [undoable]
+ * @returns {(value: V) => void} Changes the setting.
  */
-function bind(view, binding, input, read, show, undoable = false) {
+function bind(view, binding, show, undoable = false) {
   const named = typeof binding === "string";
-  input.addEventListener("input", () => {
-    const value = read();
+  view.on("draw", (state) => show(named ? /** @type {V} */ (state[binding]) : binding.get(state)));
+  return (value) => {
     const patch = named ? /** @type {S} */ ({ [binding]: value }) : binding.set(value, view.state);
     if (undoable) view.replace(patch);
     else view.set(patch);
-  });
-  view.on("draw", (state) => show(named ? /** @type {V} */ (state[binding]) : binding.get(state)));
+  };
 }
 
 /**
@@ -43,27 +42,32 @@ function labelled(label, input, ...beside) {
 }
 
 /**
- * A slider over an even range or, for a scale such as 1, 2, 5, 10, over a list of stops. A value
- * from Python that is off the scale is kept and printed; the thumb goes to the nearest place.
+ * A slider over an even range or, for a scale such as 1, 2, 5, 10, over a list of stops, with a box
+ * for an exact value. For a value that is off the scale, the thumb goes to the nearest place.
  * @template S
  * @param {View<S>} view
  * @param {Binding<S, number>} binding
- * @param {{ label: string, format?: (value: number) => string, min?: number, max?: number,
- *   step?: number, stops?: number[] }} options
+ * @param {Partial<Allowed> & { label: string | ((state: S) => string), min?: number, max?: number,
+ *   step?: number, stops?: number[], off?: (state: S) => boolean }} options `limits` are by default
+ *   the slider's ends. Give those of the Python trait if they are wider, and never go beyond them.
  */
 export function slider(view, binding, options) {
-  const { label, format = number, stops, min = 0, step = 1 } = options;
-  const max = stops ? stops.length - 1 : options.max;
-  const input = html("input", { type: "range", min, max, step });
-  const shown = html("span", { class: "lw-value", "aria-hidden": "true" });
-  const read = () => (stops ? stops[input.valueAsNumber] : input.valueAsNumber);
-  bind(view, binding, input, read, (value) => {
+  const { label, stops, off, min = 0, max = 1, step = 1 } = options;
+  const input = html("input", { type: "range", min, max: stops ? stops.length - 1 : max, step });
+  const [low, high] = stops ? [stops[0], stops[stops.length - 1]] : [min, max];
+  const box = exactBox({ limits: [low, high], ...options }, (value) => set(value));
+  const control = labelled("", input, box.element);
+  const caption = control.children[0];
+  const set = bind(view, binding, (value) => {
+    const text = typeof label === "string" ? label : label(view.state);
+    if (caption.textContent !== text) caption.textContent = text;
     const gaps = stops?.map((stop) => Math.abs(stop - value));
     input.valueAsNumber = gaps ? gaps.indexOf(Math.min(...gaps)) : value;
-    shown.textContent = format(value);
-    input.setAttribute("aria-valuetext", format(value));
+    input.setAttribute("aria-valuetext", box.show(text, off?.(view.state) ? null : value));
   });
-  return labelled(label, input, shown);
+  input.addEventListener("input", () => set(stops?.[input.valueAsNumber] ?? input.valueAsNumber));
+  control.append(box.error);
+  return control;
 }
 
 /**
@@ -78,7 +82,6 @@ export function slider(view, binding, options) {
 export function select(view, binding, { label, options, undoable }) {
   const input = html("select");
   let listed = "";
-  const read = () => input.value;
   const show = (/** @type {string} */ chosen) => {
     const entries = Object.entries(typeof options === "function" ? options(view.state) : options);
     if (listed !== JSON.stringify(entries)) {
@@ -87,7 +90,8 @@ export function select(view, binding, { label, options, undoable }) {
     }
     input.value = chosen;
   };
-  bind(view, binding, input, read, show, undoable);
+  const set = bind(view, binding, show, undoable);
+  input.addEventListener("input", () => set(input.value));
   return labelled(label, input);
 }
 
@@ -97,7 +101,9 @@ export function select(view, binding, { label, options, undoable }) {
  * @param {unknown} applies
  */
 export function enable(control, applies) {
-  control.querySelector("input, select")?.toggleAttribute("disabled", !applies);
+  for (const it of control.querySelectorAll("input, select")) {
+    it.toggleAttribute("disabled", !applies);
+  }
 }
 
 /**

@@ -9,6 +9,7 @@ import { MAX_CLASSES } from "./editor/entries.js";
 import { cellField, nameField } from "./editor/fields.js";
 import { linkEditor } from "./editor/link.js";
 import { writeBlock } from "./editor/spreadsheet.js";
+import { yoursLine } from "./editor/yours.js";
 import { number, numbered } from "./format.js";
 import { same } from "./view.js";
 
@@ -17,8 +18,8 @@ import { same } from "./view.js";
 /** @import { View } from "./view.js" */
 
 const HOW_TO_KEEP =
-  "Running the cell again discards your edits. To keep them, press “Copy arguments” and paste " +
-  "them into the call that makes this widget.";
+  "Running the cell again starts from its code. To put your edits there, press “Copy arguments” " +
+  "and paste them into the call that makes this widget.";
 
 /**
  * @typedef {object} Headings
@@ -86,7 +87,7 @@ export function matrixTable(values, names, options) {
 }
 
 /**
- * A list that fills `M`, and shows "Your own" when that holds anything else.
+ * A list that fills `M`, and shows "Another" when that holds anything else.
  * @template {{ M: number[][] }} S
  * @param {View<S>} view
  * @param {[string, (size: number) => number[][]][]} matrices Each one's name, and how to make it.
@@ -107,7 +108,7 @@ export function matrixChoice(view, matrices, values = (state) => state.M) {
   const names = matrices.map(([name]) => name);
   return select(view, binding, {
     label: "Cost matrix",
-    options: (state) => (find(state) < 0 ? [...names, "Your own"] : names),
+    options: (state) => (find(state) < 0 ? [...names, "Another"] : names),
     undoable: true,
   });
 }
@@ -122,6 +123,7 @@ function sizeChoice(editor) {
     get: (/** @type {S} */ state) => String(editor.values(state).length),
     set(/** @type {string} */ size, /** @type {S} */ state) {
       const values = /** @type {number[][]} */ (options.resize?.(Number(size), state)[key]);
+      view.cause = "edit";
       return editor.patch(values);
     },
   };
@@ -162,6 +164,7 @@ function pythonArguments(editor) {
 export function matrixInput(view, key, options) {
   const { rows, columns, paint = color("cost"), strengths } = options;
   const editor = new Editor(view, key, options);
+  const yours = yoursLine(editor);
   const link = view.standalone && options.link ? linkEditor(editor, options.link) : undefined;
   const holder = html("div", { class: "lw-editable" });
   const renaming = html("div", { class: "lw-renaming", hidden: true });
@@ -224,6 +227,7 @@ export function matrixInput(view, key, options) {
     html("div", { class: "lw-tools" }, ...tools.map((tool) => tool ?? "")),
     renaming,
     editor.message,
+    yours,
     view.standalone ? "" : note(HOW_TO_KEEP),
   );
 }

@@ -2,6 +2,7 @@
 // that redraws it when the reader or Python changes a setting.
 
 import { html } from "./dom.js";
+import { saveWithoutKernel } from "./jupyterlab.js";
 
 /**
  * The part of anywidget's model that is used here. The book supplies a stand-in.
@@ -10,11 +11,16 @@ import { html } from "./dom.js";
  * @property {(key: string, value: any) => void} set
  * @property {() => void} save_changes
  * @property {boolean} [standalone] Set by the stand-in alone.
+ * @property {import("./jupyterlab.js").Manager} [widget_manager]
  * @property {(event: string, listener: () => void) => void} on
  * @property {(event: string, listener: () => void) => void} off
  */
 
-/** @typedef {{ render(host: { model: Model, el: HTMLElement }): () => void }} Widget */
+/**
+ * @typedef {object} Widget
+ * @property {(host: { model: Model }) => void} initialize Runs even if the widget is never shown.
+ * @property {(host: { model: Model, el: HTMLElement }) => () => void} render
+ */
 
 /**
  * @template S
@@ -43,6 +49,9 @@ export class View {
   /** The settings to which "undo" and "redo" lead, the nearest last.
    * @type {Record<"undo" | "redo", S[]>} */
   #history = { undo: [], redo: [] };
+  /** What led to the next draw, if it was an edit of the matrix, an undo or redo, or a link.
+   * @type {"edit" | "step" | "link" | undefined} */
+  cause;
   body = html("div", { class: "lw-body" });
   readout = html("p", { class: "lw-readout", role: "status" });
 
@@ -55,6 +64,8 @@ export class View {
     this.#keys = keys;
     /** True in the built book, where the page's address is ours; false in a notebook. */
     this.standalone = model.standalone === true;
+    /** The settings with which the widget appeared. */
+    this.initial = this.state;
     const changed = () => this.redraw();
     for (const key of keys) model.on(`change:${key}`, changed);
     this.on("dispose", () => keys.forEach((key) => model.off(`change:${key}`, changed)));
@@ -110,6 +121,7 @@ export class View {
     if (index < 0) return;
     this.#history[direction === "undo" ? "redo" : "undo"].push(this.state);
     this.emit("replace");
+    this.cause = "step";
     this.set(states.splice(index)[0]);
   }
 
@@ -140,6 +152,7 @@ export class View {
   emit(event) {
     const state = this.state;
     for (const listener of this.#listeners[event]) listener(state);
+    if (event === "draw") this.cause = undefined;
   }
 
   /** Draws once when the current task ends, however many settings it changes. */
@@ -231,15 +244,15 @@ function claimKeys(view, root) {
  */
 export function defineWidget({ title, keys, presets, build, added = {} }) {
   return {
+    initialize: saveWithoutKernel,
     render({ model, el }) {
       for (const [key, value] of Object.entries(added)) {
         if (model.get(key) === undefined) model.set(key, value);
       }
       /** @type {View<S>} */
       const view = new View(model, keys);
-      const initial = view.state;
       const reset = html("button", { type: "button", class: "lw-reset" }, "Reset");
-      reset.addEventListener("click", () => view.replace(initial));
+      reset.addEventListener("click", () => view.replace(view.initial));
       const buttons = Object.entries(presets).map(([label, it]) => presetButton(view, label, it));
       const root = html(
         "div",

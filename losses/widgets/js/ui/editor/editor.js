@@ -1,6 +1,7 @@
 // The matrix editor's reading and writing of a widget's settings. Its parts share one of these.
 
 import { range } from "../../maths/vectors.js";
+import { button } from "../controls.js";
 import { html, uniqueId } from "../dom.js";
 import { classNames } from "../format.js";
 import { same } from "../view.js";
@@ -9,10 +10,16 @@ import { orderOf } from "./spreadsheet.js";
 
 /** @import { View } from "../view.js" */
 /** @import { Block } from "./spreadsheet.js" */
+/** @import { Keeping } from "./yours.js" */
 
 /**
  * @template S
- * @typedef {object} EditorOptions
+ * @typedef {TableOptions<S> & Keeping<S>} EditorOptions
+ */
+
+/**
+ * @template S
+ * @typedef {object} TableOptions
  * @property {string} rows What a row stands for, such as "true".
  * @property {string} columns What a column stands for, such as "answer".
  * @property {(state: S) => string[]} names The names on display; new ones go to `class_names`.
@@ -23,13 +30,15 @@ import { orderOf } from "./spreadsheet.js";
  * @property {string} [link] The widget's name in the page's address.
  * @property {Record<string, (value: any, size: number) => boolean>} [linked] Other settings that
  *   travel in the link, each with a test of its value.
+ * @property {(state: S) => S} [lasting] While edits are only a trial, the settings from before it.
+ *   Those stay in the address, and the edits are not kept.
  * @property {string} [paint]
  * @property {(values: number[][]) => number[][]} [strengths] Shades by other than the values.
  */
 
 /** @template S */
 export class Editor {
-  message = html("p", { role: "alert", id: uniqueId() });
+  message = html("p", { role: "alert", id: uniqueId(), tabindex: -1 });
 
   /**
    * @param {View<S>} view
@@ -68,7 +77,7 @@ export class Editor {
 
   /**
    * Does something that may be refused, and tells whether it was done.
-   * @param {() => void} action
+   * @param {(answer?: string) => void} action It is tried again if the reader answers a refusal.
    * @param {(reason: string) => string} explain The message for a refusal.
    */
   attempt(action, explain) {
@@ -79,6 +88,14 @@ export class Editor {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.tell(explain(error.message), "lw-error");
+      for (const [label, answer] of Object.entries(error.answers)) {
+        const retry = () => {
+          this.view.cause = "edit";
+          this.attempt(() => action(answer), explain);
+          this.message.focus();
+        };
+        this.message.append(" ", button(label, retry));
+      }
       return false;
     }
   }
@@ -110,6 +127,19 @@ export class Editor {
   }
 
   /**
+   * Where the grades belong to data, a table of the same grades follows the data's order.
+   * @param {Block} block
+   * @returns {Block}
+   */
+  inOrder({ values, names, remark = "" }) {
+    const fixed = !this.options.resize && values.length === this.values().length;
+    const order = names && fixed && orderOf(names, this.names());
+    if (!order) return { values, names, remark };
+    if (!same(order, range(order.length))) remark += " Its grades were put in this order by name.";
+    return { values: order.map((i) => order.map((j) => values[i][j])), remark };
+  }
+
+  /**
    * Puts a block in place. A square is the whole matrix, unless it is a smaller one that was
    * pasted away from the corner; anything else fills cells from row `top` and column `left`.
    * @param {Block} block
@@ -117,7 +147,7 @@ export class Editor {
   place({ values, names, remark = "" }, top = 0, left = 0) {
     const { view, options } = this;
     const [height, width, size] = [values.length, values[0].length, this.values().length];
-    const whole = height === width && (names || height >= size || top + left === 0);
+    const whole = height === width && height > 1 && (names || height >= size || top + left === 0);
     if (!whole) {
       if (top + height > size || left + width > size) {
         throw new Refusal(`Its ${height} by ${width} numbers do not fit from that cell.`);
@@ -125,15 +155,9 @@ export class Editor {
       const old = this.values();
       values = old.map((row, i) => row.map((value, j) => values[i - top]?.[j - left] ?? value));
     }
-    // Where the grades belong to data, a table of the same grades follows the data's order.
-    const order = names && !options.resize && height === size && orderOf(names, this.names());
-    if (order) {
-      values = order.map((i) => order.map((j) => values[i][j]));
-      names = undefined;
-      if (!same(order, range(size))) remark += " Its grades were put in this order by name.";
-    }
-    view.replace(this.patch(values, names));
-    const what = `${height} by ${width} numbers${names ? " and their names" : ""}`;
-    this.tell(`Took ${what}; rows are “${options.rows}”. ${remark}`.trim());
+    const block = this.inOrder({ values, names, remark });
+    view.replace(this.patch(block.values, block.names));
+    const what = `${height} by ${width} numbers${block.names ? " and their names" : ""}`;
+    this.tell(`Took ${what}; rows are “${options.rows}”. ${block.remark?.trim()}`.trim());
   }
 }

@@ -8,7 +8,11 @@ export const MAX_CLASSES = 8; // as in _traits.py
 export const GROUPED = /^[1-9]\d{0,2}([,.\s'’]\d{3})+$/;
 
 /** Something that the reader typed or pasted cannot be used. The message is for them. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** The answers that would settle it, by the label of their button.
+   * @type {Record<string, string>} */
+  answers = {};
+}
 
 /**
  * The number typed in a cell, or the reason why there is none and what to type instead.
@@ -22,6 +26,10 @@ export function parseCell(typed) {
   if (/^\+?[1-9]\d{0,2},\d{3}$/.test(text)) {
     const readings = [text.replace(",", ""), Number(text.replace(",", "."))];
     return `is ambiguous with a comma. Type ${readings.join(" or ")}`;
+  }
+  // Nobody ends three decimals with a zero, but 15.000 is fifteen thousand in much of the world.
+  if (/^\+?[1-9]\d{0,2}\.\d\d0$/.test(text)) {
+    return `is ambiguous with a point. Type ${text.replace(".", "")} or ${Number(text)}`;
   }
   if (!/^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(text)) {
     return `is not a number. Type ${plainForm(text) ?? "digits alone, such as 1500 or 0.25"}`;

@@ -19,7 +19,7 @@ import { readBlock, splitCells } from "./spreadsheet.js";
  * @param {(value: V) => Partial<S>} binding.patch
  * @param {(text: string) => V} binding.parse
  * @param {(value: V) => string} binding.format
- * @param {(text: string) => void} binding.paste Takes more than one cell's text.
+ * @param {(text: string, decimal?: string) => void} binding.paste Takes several cells' text.
  * @returns {Field}
  */
 function field(editor, input, { get, patch, parse, format, paste }) {
@@ -40,6 +40,7 @@ function field(editor, input, { get, patch, parse, format, paste }) {
       edit = { before: get(), restore: editor.snapshot(), latest: get() };
     }
     const { before, restore } = edit;
+    view.cause = "edit";
     const old = typeof before === "number" ? python(before) : `“${before}”`;
     const used = editor.attempt(
       () => view.set(patch(parse(input.value))),
@@ -54,7 +55,10 @@ function field(editor, input, { get, patch, parse, format, paste }) {
   input.addEventListener("keydown", ({ key, isComposing }) => {
     if (isComposing || (key !== "Enter" && key !== "Escape")) return;
     if (key === "Escape") {
-      if (edit) view.set(edit.restore);
+      if (edit) {
+        view.cause = "edit";
+        view.set(edit.restore);
+      }
       editor.tell("");
     }
     finish();
@@ -62,12 +66,15 @@ function field(editor, input, { get, patch, parse, format, paste }) {
   });
   input.addEventListener("paste", (event) => {
     const text = event.clipboardData?.getData("text/plain") ?? "";
-    const several = input.inputMode ? /[\t\n\r;[]|, / : /[\t\n\r]/;
-    if (!several.test(text.trim())) return;
+    // Even one number is read as a table is, if it has a currency sign or a thousands mark.
+    const table = input.inputMode ? /[\s;[{&|$£€]|[.,]\d{3}$/ : /[\t\n\r]/;
+    if (!table.test(text.trim())) return;
     event.preventDefault();
     if (edit) view.set(edit.restore);
     finish();
-    editor.attempt(() => paste(text), (reason) => `Nothing was pasted. ${reason}`);
+    view.cause = "edit";
+    editor.attempt((decimal) => paste(text, decimal), (reason) => `Nothing was pasted. ${reason}`);
+    view.redraw();
   });
   return {
     input,
@@ -108,7 +115,7 @@ export function cellField(editor, i, j) {
     patch: (value) => editor.patch(editor.values().with(i, editor.values()[i].with(j, value))),
     parse: (text) => readCell(text, editor.names()[i], editor.names()[j]),
     format: (value) => brief(value, editor.values().length),
-    paste: (text) => editor.place(readBlock(splitCells(text)), i, j),
+    paste: (text, decimal) => editor.place(readBlock(splitCells(text), decimal), i, j),
   });
 }
 
@@ -125,10 +132,10 @@ export function nameField(editor, i) {
     patch: (name) => editor.patch(editor.values(), editor.names().with(i, name)),
     parse: (text) => text.trim(),
     format: String,
-    paste(text) {
+    paste(text, decimal) {
       // A column of names has no tabs, and a name may hold any other mark.
       const cells = splitCells(text.includes("\t") ? text : text.replace(/\r?\n|\r|$/g, "\t\n"));
-      if (cells.length > 1 && cells[0].length > 1) return editor.place(readBlock(cells));
+      if (cells.length > 1 && cells[0].length > 1) return editor.place(readBlock(cells, decimal));
       const [pasted, old] = [cells.flat(), editor.names()];
       const first = pasted.length === old.length ? 0 : i;
       if (first + pasted.length > old.length) {

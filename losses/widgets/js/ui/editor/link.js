@@ -84,6 +84,7 @@ export function linkEditor(editor, name) {
   const owns = (/** @type {string} */ key) => key.split(".")[0] === prefix;
   const { warning, link } = followAddress(view, {
     owns,
+    lasting: options.lasting,
     write(address, state) {
       const url = new URL(address);
       const query = url.searchParams;
@@ -118,6 +119,7 @@ export function linkEditor(editor, name) {
   const use = button("Use the link’s matrix", () => {
     const table = /** @type {Block} */ (held);
     editor.attempt(() => editor.place(table), (reason) => `The link was not used. ${reason}`);
+    view.cause = "link";
   });
   view.on("draw", () => (use.hidden = !held || !fits(held.values)));
   return { notice: html("div", {}, warning, use), copy: copyButton("Copy link", link) };

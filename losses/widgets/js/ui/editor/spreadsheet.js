@@ -1,7 +1,9 @@
 // A matrix as the text that a spreadsheet puts on the clipboard, and back.
 
-import { range } from "../../maths/vectors.js";
+import { range, transpose } from "../../maths/vectors.js";
 import { GROUPED, Refusal, checkNames, parseCell, readCell } from "./entries.js";
+import { aligned, printedCells, unmistakable } from "./printed.js";
+import { findTotals, plainNumbers } from "./sums.js";
 
 /**
  * @typedef {object} Block
@@ -12,8 +14,9 @@ import { GROUPED, Refusal, checkNames, parseCell, readCell } from "./entries.js"
 
 // A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 const FORMULA = /^'*\s*[=+\-@]/;
-const TRUTH = /^(true|truth|actual)\b/i;
-const ANSWER = /^(pred(icted|iction)?|answer)\b/i;
+const TRUTH = /^(y_)?(true|truth|actual|reference)(?![a-z])/i;
+const JOINT = /^[\s_:.=-]+/;
+const ANSWER = /^(y_)?(pred(icted|ictions?)?|answers?)(?![a-z])/i;
 
 /**
  * @param {number[][]} values
@@ -25,29 +28,34 @@ export function writeBlock(values, names, corner) {
     const text = FORMULA.test(name) ? `'${name}` : name;
     return /["\t\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   });
-  const rows = [[corner, ...texts], ...values.map((row, i) => [texts[i], ...row])];
+  const numbers = values.map((row) => row.map(String).map(unmistakable));
+  const rows = [[corner, ...texts], ...numbers.map((row, i) => [texts[i], ...row])];
   return rows.map((row) => row.join("\t")).join("\n");
 }
 
 /**
  * The cells of pasted text. A spreadsheet parts them with tabs; a table typed by hand may use
- * semicolons, commas or spaces, or be a list of lists from Python.
+ * semicolons, commas or spaces, or be as a program prints it.
  * @param {string} pasted
  * @returns {string[][]}
  */
 export function splitCells(pasted) {
-  let text = pasted.replace(/\r\n?/g, "\n").replace(/^\n+|\n+$/g, "");
-  if (/^\s*\[\s*\[[^]*\]\s*$/.test(text)) {
-    text = text.replace(/\s/g, "").replace(/\],?\[/g, "\n").replace(/,?\]|\[/g, "");
-    return text.split("\n").map((line) => line.split(","));
-  }
+  const text = pasted.replace(/\r\n?/g, "\n").replace(/^\n+|\n+$/g, "");
+  // A spreadsheet's names may hold any mark. Tabs in code or LaTeX only indent it.
+  const tabbed = /\S\t+[^\s&|]/.test(text) && !/^\s*\[|\\\\/.test(text);
+  const printed = tabbed ? undefined : printedCells(text);
+  if (printed) return printed;
   const lines = text.split("\n");
   const column = lines.every((line) => typeof parseCell(line) === "number" || GROUPED.test(line));
   if (column && lines.length === 2 && lines.every((line) => line.includes(","))) {
     throw new Refusal("Its commas may part columns or be decimal marks. Put a space after each.");
   }
-  const mark = column ? "\t" : ["\t", ";", ","].find((it) => text.includes(it));
-  if (!mark) return lines.map((line) => line.trim().split(/\s+/));
+  // Where spaces part the numbers, or there is only one, a comma belongs to a number.
+  const spaced = /\d +[$£€]?\d/.test(lines[lines.length - 1]) && !/, |,$/m.test(text);
+  const amount = /^[$£€][\d,.]+$|^[\d,.]+\s?[$£€]$/.test(text.trim());
+  const marks = spaced || amount ? ["\t", ";"] : ["\t", ";", ","];
+  const mark = column ? "\t" : marks.find((it) => text.includes(it));
+  if (!mark) return amount ? [[text.trim()]] : aligned(lines);
   const cell = new RegExp(`(?:"((?:[^"]|"")*)"|([^${mark}\n]*))(${mark}|\n)`, "gy");
   /** @type {string[][]} */
   const rows = [[]];
@@ -65,9 +73,11 @@ export function splitCells(pasted) {
 /**
  * Numbers, with names above them, to their left, both or neither.
  * @param {string[][]} cells From `splitCells`.
+ * @param {string} [decimal] The decimal mark, if the reader has said which it is.
  * @returns {Block}
  */
-export function readBlock(cells) {
+export function readBlock(cells, decimal) {
+  if (!cells[0]?.length) throw new Refusal("It holds no numbers.");
   const isWord = (/** @type {string} */ text) => /\p{L}/u.test(text) && Number.isNaN(+text);
   const [first, ...rest] = cells;
   // R writes no cell above the names of the rows.
@@ -76,7 +86,8 @@ export function readBlock(cells) {
     throw new Refusal("Its rows differ in length. Copy a rectangle of cells.");
   }
   // Grades may be named 0, 1, 2. Then the corner, which is not a number, shows that they are names.
-  const cornered = cells.length === first.length && (!first[0] || isWord(first[0]));
+  const repeated = rest.length > 1 && rest.slice(0, 2).every(([name], i) => name === first[i + 1]);
+  const cornered = (cells.length === first.length || repeated) && (!first[0] || isWord(first[0]));
   const above = cornered || (rest.length > 0 && first.slice(1).some(isWord));
   const body = above ? rest : cells;
   const beside = cornered || body.every(([text]) => isWord(text));
@@ -84,13 +95,39 @@ export function readBlock(cells) {
   const columns = above ? first.slice(Number(beside)) : undefined;
   const texts = body.map((row) => row.slice(Number(beside)));
 
-  if (texts.flat().some((text) => text.includes(",")) && texts.flat().some((t) => /\./.test(t))) {
-    throw new Refusal("It mixes commas and points. Format its numbers with no thousands mark.");
+  if (!texts[0]?.length) throw new Refusal("It holds no numbers.");
+  if (texts.flat().some((text) => /^0\d\d$/.test(text))) {
+    throw new Refusal("A thousands mark has split one of its numbers. Write 1,000 as 1000.");
   }
-  const values = texts.map((row, i) =>
-    row.map((text, j) => readCell(text, rows?.[i] ?? `${i + 1}`, columns?.[j] ?? `${j + 1}`)),
+  const all = plainNumbers(texts, decimal).map((row, i) =>
+    row.map((text, j) =>
+      readCell(unmistakable(text), rows?.[i] ?? `${i + 1}`, columns?.[j] ?? `${j + 1}`),
+    ),
   );
-  return rows || columns ? named(values, rows, columns, cornered ? first[0] : "") : { values };
+  const [totalRow, totalColumn] = findTotals(all, rows, columns);
+  /** @type {<T>(items: T[], place: number) => T[]} */
+  const without = (items, place) => items.filter((_, k) => k !== place);
+  const values = without(all, totalRow).map((row) => without(row, totalColumn));
+  const remark = Math.max(totalRow, totalColumn) < 0 ? "" : "Its totals were left out.";
+  if (!rows && !columns) {
+    if (startsWithNumbering(values) || startsWithNumbering(transpose(values))) {
+      throw new Refusal("It seems to start with the grades’ numbers. Copy it without them.");
+    }
+    return { values, remark };
+  }
+  const sides = [rows && without(rows, totalRow), columns && without(columns, totalColumn)];
+  const block = named(values, sides[0], sides[1], cornered ? first[0] : "");
+  return { ...block, remark: `${remark} ${block.remark ?? ""}` };
+}
+
+/**
+ * Whether the first row counts up, and the others are a cost matrix with its diagonal of zeros.
+ * @param {number[][]} values
+ */
+function startsWithNumbering([first, ...rest]) {
+  const counts = first[0] <= 1 && first.every((value, j) => value === first[0] + j);
+  const square = rest.length > 1 && rest.length === first.length;
+  return counts && square && rest.every((row, i) => row[i] === 0);
 }
 
 /**
@@ -101,20 +138,18 @@ export function readBlock(cells) {
  * @returns {Block}
  */
 function named(values, rows, columns, corner) {
-  if ([rows, columns].some((names) => /^(grand )?(totals?|sum)$/i.test(names?.at(-1) ?? ""))) {
-    throw new Refusal("It ends with totals. Copy the table without them.");
-  }
   if (values.length !== values[0].length) {
     const shape = `${values.length} by ${values[0].length}`;
     throw new Refusal(`Its numbers are ${shape}. A table with names must be square.`);
   }
   const all = (/** @type {string[] | undefined} */ names, /** @type {RegExp} */ pattern) =>
     names?.every((name) => pattern.test(name));
-  if (ANSWER.test(corner) || all(rows, ANSWER) || all(columns, TRUTH)) {
+  const across = corner.split("\\")[1]?.trim() ?? "";
+  if (ANSWER.test(corner) || TRUTH.test(across) || all(rows, ANSWER) || all(columns, TRUTH)) {
     throw new Refusal("Its rows seem to be the answers. Transpose it, so that rows are the truth.");
   }
   const bare = (/** @type {string[] | undefined} */ names, /** @type {RegExp} */ pattern) =>
-    all(names, pattern) ? names?.map((it) => it.replace(pattern, "").replace(/^\W+/, "")) : names;
+    all(names, pattern) ? names?.map((it) => it.replace(pattern, "").replace(JOINT, "")) : names;
   const [truths, answers] = [bare(rows, TRUTH), bare(columns, ANSWER)];
   const names = /** @type {string[]} */ (truths ?? answers);
   checkNames(names);
