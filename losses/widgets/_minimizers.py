@@ -12,6 +12,7 @@ from losses.widgets._traits import (
     Number,
     Weights,
     check_classes,
+    count_classes,
     count_names,
 )
 
@@ -65,7 +66,7 @@ class RegularizedMinimizerExplorer(LiveWidget):
 
     Args:
         eta: The true probabilities of 2 to 8 classes. Three are drawn in a triangle. By default
-            there are five, or as many as have names.
+            there are five, or as many as ``M`` or ``class_names`` has.
         lambd: The weight of the cost, from 0 to 1000.
         M: The costs; rows are truth. ``None`` is ``distance_matrix(len(eta), 2)``.
         class_names: A name for each class.
@@ -87,7 +88,7 @@ class RegularizedMinimizerExplorer(LiveWidget):
     class_names = Names()
 
     def __init__(self, **settings: Any) -> None:
-        if (size := count_names(settings, 5)) != 5:
+        if (size := count_classes(settings, 5)) != 5:
             torn = [0.5, *[0.15 / (size - 2)] * (size - 2), 0.35] if size > 2 else [0.6, 0.4]
             settings.setdefault("eta", torn)
         super().__init__(**settings)

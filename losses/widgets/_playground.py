@@ -7,7 +7,7 @@ import traitlets
 
 from losses.cost import distance_matrix
 from losses.widgets._base import LiveWidget
-from losses.widgets._traits import RULES, Choice, Matrix, Names, Number, SettingError, count_names
+from losses.widgets._traits import RULES, Choice, Matrix, Names, Number, SettingError, count_classes
 
 _CLASSES = {"rare": 3, "blobs": 3, "island": 3, "grades": 5}
 
@@ -33,7 +33,7 @@ class Playground(LiveWidget):
     Args:
         dataset: ``"rare"`` (a rare class inside a common one), ``"blobs"`` or ``"island"`` (a
             tight class where two wide ones meet), with three classes, or ``"grades"``, with five
-            ordered ones.
+            ordered ones. The default is ``"grades"`` if ``M`` or ``class_names`` has five.
         imbalance: The largest class's share over the smallest's, from 1 to 100.
         noise: The chance that a training label is wrong, from 0 to 0.5.
         seed: Picks the points and the starting weights.
@@ -88,7 +88,7 @@ class Playground(LiveWidget):
         # alone that the caller expects to see.
         if "loss" in settings:
             settings.setdefault("class_weights", "none")
-        if count_names(settings, 3) == _CLASSES["grades"]:
+        if count_classes(settings | {"M": M}, 3) == _CLASSES["grades"]:
             settings.setdefault("dataset", "grades")
         super().__init__(**settings)
         if M is not None:

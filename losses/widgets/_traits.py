@@ -78,6 +78,12 @@ def count_names(settings: dict[str, Any], default: int) -> int:
     return default if names is None else len(_names("class_names", names))
 
 
+def count_classes(settings: dict[str, Any], default: int) -> int:
+    """Return the same or, where there are no names, how many classes ``M`` has."""
+    M = settings.get("M")
+    return count_names(settings, len(M) if isinstance(_plain(M), list) else default)
+
+
 def _names(name: str, value: Any) -> list[str]:
     if isinstance(value, str | bytes | set) or not isinstance(value, Collection):
         raise SettingError(f"{name} must be a list of names, got {value!r:.80}")

@@ -81,6 +81,28 @@ def test_the_header_buttons_keep_the_focus(page):
     expect(search).to_be_focused()
 
 
+def test_the_keyboard_sees_where_it_is(page):
+    page.goto(built("book/reference/running").as_uri())
+    page.keyboard.press("Tab")
+    for button, style, value in [
+        (page.locator(".copybtn").first, "opacity", "1"),
+        (page.get_by_label("Download this page"), "outline-style", "solid"),
+    ]:
+        button.focus()
+        expect(button).to_have_css(style, value)
+
+
+def test_typed_costs_are_there_after_next_and_previous(page):
+    page.goto(built("book/cost-matrices").as_uri())
+    cell = page.locator("input.lw-cell").nth(6)
+    cell.fill("88")
+    page.locator("a.right-next").click()
+    expect(page.get_by_role("button", name="Use yours")).to_be_visible()
+    page.locator("a.left-prev").click()
+    expect(cell).to_have_value("88")
+    assert page.url == built("book/cost-matrices").as_uri()
+
+
 def test_a_wide_table_is_stacked_on_a_phone_under_the_right_names(page):
     page.goto(built("book/reference/running").as_uri())
     page.locator("article").evaluate(

@@ -67,7 +67,6 @@ def test_a_number_of_any_kind_becomes_a_float(given):
         (FocalMinimizerExplorer, "eta", [0.5, 0.2, 0.1], "eta must sum to 1, got a sum of 0.8"),
         (FocalMinimizerExplorer, "alpha", [1, 0, 1], "alpha must be above 0"),
         (FocalMinimizerExplorer, "alpha", [1, 2], "eta has 3, alpha has 2"),
-        (RegularizedMinimizerExplorer, "M", M, "eta has 5, M has 2"),
     ],
 )
 def test_a_bad_value_is_refused_with_its_reason_and_changes_nothing(widget, name, value, reason):
@@ -122,3 +121,10 @@ def test_the_observers_matrix_follows_the_settings():
     explorer.conditional, explorer.mix = "truth_given_label", 1
     T = losses.truth_given_label(losses.KRAUSE_2018, explorer.prior)
     np.testing.assert_allclose(explorer.M, 1 - T, atol=1e-6)
+
+
+def test_the_number_of_classes_follows_a_matrix_without_names():
+    assert len(RegularizedMinimizerExplorer(M=1 - np.eye(3)).eta) == 3
+    assert losses.widgets.Playground(M=1 - np.eye(5)).dataset == "grades"
+    with pytest.raises(ValueError, match="eta has 5, M has 2"):
+        RegularizedMinimizerExplorer().M = M

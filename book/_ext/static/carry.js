@@ -6,8 +6,21 @@
   const KEYS = ["losses.costs", "losses.graders"]; // as in js/ui/editor/store.js
   const book = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src).href;
 
-  /** When a record was saved, or 0 if there is none. @param {string | null} record */
-  const savedAt = (record) => Number(record?.match(/"saved":(\d+)/)?.[1] ?? 0);
+  /**
+   * The newer of two records. This page's table may be unknown to it, and stays as an earlier one.
+   * @param {string} carried
+   * @param {string | null} own
+   */
+  function merged(carried, own) {
+    const [theirs, ours] = [carried, own ?? "{}"].map((text) => JSON.parse(text));
+    if (own && ours.saved >= theirs.saved) return own;
+    const [table] = ours.tables ?? [];
+    // An empty record says that the reader has asked to forget.
+    if (table && theirs.tables.length && !carried.includes(JSON.stringify(table))) {
+      theirs.tables.splice(1, 0, table);
+    }
+    return JSON.stringify(theirs);
+  }
 
   const here = new URL(location.href);
   for (const key of KEYS.filter((it) => here.searchParams.has(it))) {
@@ -15,7 +28,7 @@
     // The address loses it at once, so that no bookmark or copied link holds it.
     here.searchParams.delete(key);
     history.replaceState(history.state, "", here);
-    if (savedAt(record) > savedAt(localStorage.getItem(key))) localStorage.setItem(key, record);
+    localStorage.setItem(key, merged(record, localStorage.getItem(key)));
   }
 
   /** @param {MouseEvent} event */

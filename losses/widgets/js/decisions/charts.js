@@ -43,6 +43,7 @@ export function scoreTiles(chosen, baseline) {
 
 /**
  * Shaded by the share of each row, so that a rare grade shows; missed referrals are outlined.
+ * A count too long for its cell loses its comma or, failing that, is given in thousands.
  * @param {number[][]} confusion
  * @param {string[]} names
  * @param {number} grade
@@ -51,7 +52,8 @@ export function confusionTable(confusion, names, grade) {
   const strengths = confusion.map((row) => row.map((count) => count / (sum(row) || 1)));
   const room = Math.max(5, 11 - confusion.length); // the characters that fit a cell on a phone
   const format = (/** @type {number} */ count) =>
-    number(count).length > room ? String(count) : number(count);
+    [number(count), String(count)].find((it) => it.length <= room) ??
+    `${Math.round(count / 1000)}k`;
   const options = { rows: "true", columns: "answer", paint: color("decision"), strengths, format };
   const table = matrixTable(confusion, names, options);
   table.querySelectorAll(".lw-cell").forEach((cell, k) => {
