@@ -1,9 +1,9 @@
 """A Sphinx extension that makes the widgets of ``losses.widgets`` work with no kernel.
 
-A widget's stored output is a placeholder that carries its name and state. Pages that have one
-get a script that mounts it. The script is a classic one because a browser will not load a module
-from disk. A widget's own data, such as the eyes' features, get a script apart, which only the pages
-with that widget load.
+A widget's stored output is a placeholder that carries its name and state. A page that has any gets
+a script that holds just those widgets, and mounts them. The script is a classic one because a
+browser will not load a module from disk. A widget's own data, such as the eyes' features, get a
+script apart.
 """
 
 import json
@@ -25,9 +25,8 @@ _PLACEHOLDER = re.compile(r'class="lw-placeholder" data-widget="(\w+)"')
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
-def page_script() -> str:
-    """Return every widget, with shared modules once, and the call that mounts them."""
-    names = losses.widgets.__all__
+def page_script(names: list[str]) -> str:
+    """Return these widgets, with shared modules once, and the call that mounts them."""
     entries = [
         SCRIPTS / getattr(losses.widgets, name)._script for name in names
     ]
@@ -57,7 +56,6 @@ def _write_assets(app: Sphinx) -> None:
     styles = stylesheet() + (_HERE / "live_widgets.css").read_text(
         encoding="utf-8"
     )
-    (static / "live-widgets.js").write_text(page_script(), encoding="utf-8")
     (static / "live-widgets.css").write_text(styles, encoding="utf-8")
     for name in filter(data_script, losses.widgets.__all__):
         (static / f"live-{name}.js").write_text(
@@ -107,8 +105,12 @@ def _link_assets(
         return
     app.add_css_file("live-widgets.css")
     known = sorted(names & set(losses.widgets.__all__))
+    own = "-".join(["widgets", *known])
+    Path(app.outdir, "_static", f"live-{own}.js").write_text(
+        page_script(known), encoding="utf-8"
+    )
     # Deferred scripts run in order, and these should not wait for MathJax.
-    for name in [*filter(data_script, known), "widgets"]:
+    for name in [*filter(data_script, known), own]:
         app.add_js_file(f"live-{name}.js", priority=100, loading_method="defer")
 
 

@@ -88,7 +88,8 @@ def test_a_released_address_still_works(address):
 
 def test_the_pages_script_and_styles_are_those_of_the_real_package():
     static = HTML / "_static"
-    assert (static / "live-widgets.js").read_text(encoding="utf-8") == page_script()
+    script = (static / "live-widgets-GammaExplorer.js").read_text(encoding="utf-8")
+    assert script == page_script(["GammaExplorer"])
     assert (static / "live-widgets.css").read_text(encoding="utf-8").startswith(stylesheet())
 
 

@@ -53,8 +53,9 @@ def book_folder():
 def write_page(path, *widgets, theme="light"):
     """Write a page that mounts the widgets as the book does, and return its address."""
     outputs = "".join(widget._repr_mimebundle_()[0]["text/html"] for widget in widgets)
-    data = "".join(data_script(name) for name in losses.widgets.__all__ if f'"{name}"' in outputs)
-    path.with_suffix(".js").write_text(data + page_script(), encoding="utf-8")
+    names = [name for name in losses.widgets.__all__ if f'"{name}"' in outputs]
+    data = "".join(map(data_script, names))
+    path.with_suffix(".js").write_text(data + page_script(names), encoding="utf-8")
     path.write_text(
         f'<!doctype html><html lang="en" data-theme="{theme}"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width"><title>Widgets</title>'

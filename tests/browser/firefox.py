@@ -3,7 +3,7 @@
 import json
 import subprocess
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import websocket
 
@@ -33,17 +33,6 @@ class Tab:
 
     def open(self, url):
         self.send("browsingContext.navigate", context=self.context, url=url, wait="complete")
-
-    def follow(self, selector):
-        """Click a link, and wait for its page."""
-        self.evaluate(f"() => {{ left = true; document.querySelector({selector!r}).click(); }}")
-        deadline = time.monotonic() + 60
-        while time.monotonic() < deadline:
-            time.sleep(0.3)
-            with suppress(AssertionError):  # between two pages, there is none to ask
-                if self.evaluate("() => !window.left && document.readyState === 'complete'"):
-                    return
-        raise TimeoutError(f"{selector} led to no page")
 
     def evaluate(self, function):
         call = f"({function})(document.querySelector('.lw'))"

@@ -9,7 +9,6 @@ from tests.browser.chromium import write_page
 from tests.browser.examples import NAMES, example
 from tests.browser.firefox import CONTROL, END, ENTER, open_firefox
 from tests.browser.probe import collisions, overflow, picture
-from tests.browser.test_pages import built
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +28,7 @@ def show(firefox, tmp_path):
 
     firefox.errors.clear()
     yield show
+    firefox.evaluate("() => localStorage.clear()")  # under WebDriver, all files share one
     assert not firefox.errors
 
 
@@ -37,7 +37,7 @@ def test_it_draws_and_follows_the_keyboard(show, name):
     widget = show(example(name))
     start = picture(widget)
     assert "NaN" not in start and not overflow(widget) and not collisions(widget)
-    widget.press(":is(input[type=range], select):enabled", END)
+    widget.press("input[type=range]:enabled, .lw:not(:has([type=range])) select", END)
     assert picture(widget) != start
     widget.press(".lw-reset", ENTER)
     assert picture(widget) == start
@@ -51,15 +51,3 @@ def test_a_table_is_copied_pasted_and_reloaded(show):
     widget.press("input.lw-cell", CONTROL, "v")
     widget.open(widget.evaluate("() => location.href"))
     assert picture(widget) == copied
-    widget.evaluate("() => localStorage.clear()")
-
-
-def test_typed_costs_follow_the_reader_through_a_book_on_disk(firefox):
-    """Firefox gives each file a storage of its own."""
-    firefox.open(built("book/cost-matrices").as_uri())
-    firefox.press("input.lw-cell", "7")
-    firefox.follow("nav a[href='reference/glossary.html']")
-    firefox.follow("nav a[href='../regularisation.html']")
-    offered = "() => document.querySelector('.lw-yours').innerText"
-    assert "Use yours" in firefox.evaluate(offered)
-    assert firefox.evaluate("() => location.search") == ""

@@ -33,7 +33,7 @@ def own_weight(page):
     parts = page.locator("img[src], script[src], link[rel=stylesheet]")
     addresses = [page.url, *parts.evaluate_all("(all) => all.map((it) => it.src ?? it.href)")]
     files = {Path(url2pathname(urlparse(it).path)) for it in addresses if it.startswith("file:")}
-    own = [it for it in files if "_static" not in it.parts or it.stem == "live-widgets"]
+    own = [it for it in files if "_static" not in it.parts or "live-widgets" in it.stem]
     return sum(it.stat().st_size for it in own)
 
 
@@ -92,13 +92,15 @@ def test_without_scripts_every_widget_leaves_a_sentence(browser):
     assert seen == set(NAMES)
 
 
-def test_the_start_page_opens_on_the_photograph_and_has_one_control_and_no_formula(page):
+def test_the_start_page_opens_on_the_result_and_has_one_control_and_no_formula(page):
     page.set_viewport_size({"width": 1280, "height": 720})
     page.goto(built(PAGES[0]).as_uri())
     photograph = page.locator(".tag_photograph img")
-    expect(photograph).to_be_in_viewport(ratio=1)
+    result = page.locator("img[src$='headline.png']")
+    expect(result).to_be_in_viewport(ratio=0.9)
     page.evaluate("document.documentElement.dataset.theme = 'dark'")
     expect(photograph).to_have_css("filter", "none")
+    expect(result).to_have_css("filter", re.compile("invert"))
     expect(page.locator(".lw-control")).to_have_count(1)
     expect(page.locator(f"{CONTENT} .math")).to_have_count(0)
 

@@ -92,13 +92,18 @@ def test_the_keyboard_sees_where_it_is(page):
         expect(button).to_have_css(style, value)
 
 
-def test_typed_costs_are_there_after_next_and_previous(page):
+def test_typed_costs_follow_the_reader_where_each_file_has_its_own_storage(page):
+    def follow(name):
+        """As in Firefox, the next page finds nothing that this one has stored."""
+        link = page.locator(f"nav.bd-links a[href$='{name}.html']")
+        with page.expect_navigation():
+            link.evaluate("(link) => { link.click(); localStorage.clear(); }")
+
     page.goto(built("book/cost-matrices").as_uri())
     cell = page.locator("input.lw-cell").nth(6)
     cell.fill("88")
-    page.locator("a.right-next").click()
-    expect(page.get_by_role("button", name="Use yours")).to_be_visible()
-    page.locator("a.left-prev").click()
+    follow("references")  # which has no widget
+    follow("cost-matrices")
     expect(cell).to_have_value("88")
     assert page.url == built("book/cost-matrices").as_uri()
 

@@ -73,15 +73,18 @@ def test_the_extension_links_its_script_where_needed_and_warns_of_blanks(tmp_pat
 
     blank = [line for line in log.getvalue().splitlines() if "will be blank" in line]
     assert [re.search(r"(\w+)\.ipynb", line)[1] for line in blank] == ["stock", "unknown"]
-    assert "live-widgets.js?v=" in (out / "live.html").read_text()
+    assert "live-widgets-GammaExplorer.js?v=" in (out / "live.html").read_text()
     assert "live-widgets" not in (out / "index.html").read_text()
 
     # The eyes' features are in one script, which one page loads before the widgets' own.
     scripts = {
-        name: re.findall(r"_static/(live-\w+)\.js", (out / f"{name}.html").read_text())
+        name: re.findall(r"_static/(live-[\w-]+)\.js", (out / f"{name}.html").read_text())
         for name in ("live", "eyes")
     }
-    assert scripts == {"live": ["live-widgets"], "eyes": ["live-EyesExplorer", "live-widgets"]}
+    assert scripts == {
+        "live": ["live-widgets-GammaExplorer"],
+        "eyes": ["live-EyesExplorer", "live-widgets-EyesExplorer"],
+    }
     features = EyesExplorer().get_state()["_eyes"]["features"]
     texts = [path for path in out.rglob("*") if path.suffix in (".js", ".html", ".ipynb")]
     holders = [path.name for path in texts if features[:99].encode() in path.read_bytes()]

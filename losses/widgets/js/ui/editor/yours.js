@@ -35,7 +35,8 @@ class Keeper {
   #run;
   /** @type {Table | undefined} */
   #shown;
-  /** How each matrix came to be shown, by its values. @type {Map<string, string>} */
+  /** How each matrix came to be shown, by its values.
+   * @type {Map<string, "edit" | "link">} */
   #sources = new Map();
   #failed = false;
 
@@ -217,7 +218,7 @@ export function yoursLine(editor) {
     }),
     recall: button("Bring yours back", () => adopt([...forgotten, ...keeper.tables])),
   };
-  const [whose, detail] = [html("b"), html("span")];
+  const [whose, detail] = [html("strong"), html("span")];
   const sentence = html("p", { "aria-live": "polite", tabindex: -1 }, whose, " ", detail);
   const line = html("div", { class: "lw-yours" }, sentence, ...Object.values(actions));
 
