@@ -80,8 +80,8 @@ def count_names(settings: dict[str, Any], default: int) -> int:
 
 def count_classes(settings: dict[str, Any], default: int) -> int:
     """Return the same or, where there are no names, how many classes ``M`` has."""
-    M = settings.get("M")
-    return count_names(settings, len(M) if isinstance(_plain(M), list) else default)
+    M = _plain(settings.get("M"))
+    return count_names(settings, len(M) if isinstance(M, list) else default)
 
 
 def _names(name: str, value: Any) -> list[str]:
