@@ -34,9 +34,10 @@ from losses.lab._images.pixels import decode
 from losses.lab._training.networks import Backbone
 
 MODEL, REVISION = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-SIZE = 224
-# Chosen by cross-validation among the 300 official training patients. More components predict no
-# better, and once the lab has standardised them, the small ones add as much noise as the large.
+# Both were chosen by cross-validation among the 300 official training patients, with cross-entropy.
+# Kappa was 0.80 at 448 px and 0.78 at 224. More components gave no better kappa, and once the lab
+# has standardised them, the small ones add as much noise as the large.
+SIZE = 448
 COMPONENTS = 40
 
 

@@ -51,7 +51,7 @@ def load_eyes() -> Table:
     are 400 patients, with two photographs of each eye, and each pair of rows is one eye. MedMNIST
     publishes the same photographs as RetinaMNIST, under CC BY 4.0. They are not for clinical use.
 
-    The features come from a frozen pretrained network, DINOv2-small, at 224 px. Its 768 numbers
+    The features come from a frozen pretrained network, DINOv2-small, at 448 px. Its 768 numbers
     are reduced to 40 principal components, the largest first. The components were found on all
     the photographs, without their grades.
 
