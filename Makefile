@@ -36,7 +36,7 @@ test: html $(VENV)/.peers $(VENV)/.atlas
 
 # The linters, and every test that runs no notebook and needs no built page, browser or install.
 NOT_QUICK := tests/browser tests/install/test_install.py tests/book/test_site.py \
-	tests/book/test_checks_can_fail.py
+	tests/book/test_api_page.py tests/book/test_checks_can_fail.py
 quick: lint $(VENV)/.peers $(VENV)/.atlas
 	$(PYTEST) $(addprefix --ignore=,$(NOT_QUICK))
 
