@@ -24,7 +24,8 @@ class ObserverExplorer(LiveWidget):
     """Which mistakes do the graders' errors excuse?
 
     Follows editable counts through a conditional to the matrix that
-    :func:`losses.observer_cost_matrix` makes of them. The settings are that function's.
+    :func:`losses.observer_cost_matrix` makes of them. The settings are that function's. Its
+    **Graders** list loads the counts of three studies.
 
     Args:
         counts: Rows are the true grade and columns the label given, for 2 to 8 grades. No row or

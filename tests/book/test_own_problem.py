@@ -1,6 +1,6 @@
 """A reader pastes what "Copy arguments" gives into a chapter's own call, and runs on.
 
-The cells run in this process, with training cut to one epoch and no figure drawn.
+The cells run in this process, with training cut to one epoch or step and no figure drawn.
 """
 
 import ast
@@ -79,6 +79,8 @@ def run_with(chapter, arguments):
     variables = {}
     for cell in cells:
         exec(compile(cell, chapter, "exec"), variables)
+        if "STEPS" in variables:  # of a chapter that has a training loop of its own
+            variables["STEPS"] = 1
     return variables
 
 

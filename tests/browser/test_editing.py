@@ -1,6 +1,7 @@
 """What the chapters' widgets draw and say, and dragging a distribution."""
 
 import re
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -95,6 +96,37 @@ def test_the_observers_say_when_the_prevalence_has_left_the_counts(show):
     expect(widget).to_contain_text("no longer follows the counts, which give 33%")
     press(widget, "Follow the counts")
     expect(widget.get_by_label("Prevalence", exact=True)).to_have_value("0.33")
+
+
+def counts_on_display(widget):
+    cells = widget.locator("td > input").evaluate_all("(all) => all.map((it) => +it.value)")
+    return np.reshape(cells, (round(len(cells) ** 0.5), -1))
+
+
+def test_the_tweets_counts_are_those_of_the_packaged_votes(show):
+    expected = np.zeros((5, 5))
+    for votes in np.load(files("losses") / "vader.npz")["votes"]:
+        expected[2 + int(np.median(np.repeat(range(-2, 3), votes)))] += votes
+    widget = show(ObserverExplorer(), width=390)
+    widget.get_by_label("Graders", exact=True).select_option(label="Tweets (VADER)")
+    expect(widget).to_contain_text("Hutto and Gilbert")
+    np.testing.assert_array_equal(counts_on_display(widget), expected)
+    cut_short = "(all) => all.some((it) => it.scrollWidth > it.clientWidth)"
+    assert not overflow(widget) and not widget.locator("td > input").evaluate_all(cut_short)
+
+
+def test_loading_a_study_drops_the_old_prior_and_can_be_undone(show):
+    widget = show(ObserverExplorer(counts=[[70, 10], [5, 15]], prior=[1, 1]))
+    start, graders = picture(widget), widget.get_by_label("Graders", exact=True)
+    graders.select_option(label="Breast cancers")
+    expect(widget).to_contain_text("It follows the counts.")
+    assert counts_on_display(widget).sum() == 9 * 100
+    press(widget, "Undo")
+    assert picture(widget) == start
+    expect(widget).not_to_contain_text("Cserni")
+    graders.select_option(label="Eyes")
+    expect(widget).to_contain_text("Krause")
+    np.testing.assert_array_equal(counts_on_display(widget), losses.KRAUSE_2018)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 // ObserverExplorer: from graders' counts, through a conditional, to a cost matrix.
 
+import { CSERNI_2022, KRAUSE_2018, VADER } from "./maths/graders.js";
 import { blend, conditionalTable } from "./maths/observers.js";
 import { resizeCounts } from "./maths/resize.js";
 import { argmax, normalize, range, sum, withShare } from "./maths/vectors.js";
@@ -8,7 +9,7 @@ import { button, codeBox, controlRow, enable, select, slider } from "./ui/contro
 import { color, html } from "./ui/dom.js";
 import { classNames, number, percent, python } from "./ui/format.js";
 import { matrixInput, matrixTable } from "./ui/matrix.js";
-import { defineWidget } from "./ui/view.js";
+import { defineWidget, same } from "./ui/view.js";
 
 /** @import { Presets, View } from "./ui/view.js" */
 /**
@@ -20,6 +21,31 @@ const CONDITIONALS = {
   label_given_truth: "P(label | truth)",
   truth_given_label: "P(truth | label)",
 };
+
+const STUDIES = [
+  {
+    name: "Eyes",
+    counts: KRAUSE_2018,
+    class_names: null,
+    credit: "Retinopathy grades from Krause et al. (2018), against a more careful reference.",
+  },
+  {
+    name: "Tweets (VADER)",
+    counts: VADER,
+    class_names: ["very bad", "bad", "neutral", "good", "very good"],
+    credit:
+      "The sentiment of 4,000 tweets, each rated by 20 or more people for Hutto and Gilbert " +
+      "(2014). A tweet’s median grade stands in for the truth.",
+  },
+  {
+    name: "Breast cancers",
+    counts: CSERNI_2022,
+    class_names: ["low", "intermediate", "high"],
+    credit:
+      "100 breast cancers, each graded by nine pathologists in Cserni et al. (2022). " +
+      "A case’s median grade stands in for the truth.",
+  },
+];
 
 /** The settings that travel in a link beside the counts, within the limits of the Python traits.
  * @type {Record<string, (value: any, size: number) => boolean>} */
@@ -42,6 +68,32 @@ const usesPrior = ({ conditional }) => conditional === "truth_given_label";
 
 /** @param {State} state */
 const priorOf = ({ counts, prior }) => normalize(prior ?? counts.map(sum));
+
+/** @param {State} state */
+const studyOf = ({ counts }) => STUDIES.find((study) => same(study.counts, counts));
+
+/**
+ * A list that loads a study's counts, and shows "Others" for any other counts.
+ * @param {View<State>} view
+ */
+function studyChoice(view) {
+  const names = STUDIES.map(({ name }) => name);
+  const binding = {
+    get: (/** @type {State} */ state) => {
+      const study = studyOf(state);
+      return String(study ? STUDIES.indexOf(study) : STUDIES.length);
+    },
+    set(/** @type {string} */ option, /** @type {State} */ state) {
+      const { counts, class_names } = STUDIES[Number(option)] ?? state;
+      return structuredClone({ counts, class_names, prior: null });
+    },
+  };
+  return select(view, binding, {
+    label: "Graders",
+    options: (state) => (studyOf(state) ? names : [...names, "Others"]),
+    undoable: true,
+  });
+}
 
 /**
  * How much the graders' confusion takes off the cost for a miss by one grade.
@@ -135,7 +187,7 @@ function build(view) {
     { get: (state) => String(state.normalize), set: (it) => ({ normalize: it === "true" }) },
     { label: "Distances", options: { false: "as they are", true: "scaled to 1" } },
   );
-  const hint = note();
+  const [hint, credit] = [note(), note()];
   const follow = button("Follow the counts", () => {
     view.replace({ prior: null });
     prevalence.querySelector("input")?.focus();
@@ -144,11 +196,13 @@ function build(view) {
   const code = codeBox(view, pythonLine);
   view.add(
     controlRow(
+      studyChoice(view),
       select(view, "conditional", { label: "Conditional", options: CONDITIONALS }),
       prevalence,
       slider(view, "mix", { label: "Mix", max: 1, step: 0.05 }),
       distances,
     ),
+    credit,
     html("div", { class: "lw-tools" }, hint, follow),
     panelRow(
       panel(
@@ -184,6 +238,8 @@ function build(view) {
     enable(prevalence, bayes);
     // Between two grades the only distance is 1, scaled or not.
     enable(distances, state.mix < 1 && state.exp > 0 && names.length > 2);
+    credit.textContent = studyOf(state)?.credit ?? "";
+    credit.hidden = !credit.textContent;
     hint.textContent = prevalenceNote(state);
     follow.hidden = !state.prior;
     conditionalTitle.textContent = `2. T = ${Object.values(CONDITIONALS)[Number(bayes)]}`;

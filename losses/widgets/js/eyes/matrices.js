@@ -1,16 +1,8 @@
 // The cost matrices that the widget offers.
 
 import { distanceMatrix } from "../maths/costs.js";
+import { KRAUSE_2018 } from "../maths/graders.js";
 import { blend, conditionalTable } from "../maths/observers.js";
-
-// As in losses/observers.py.
-const KRAUSE_2018 = [
-  [1469, 4, 5, 0, 0],
-  [58, 62, 5, 0, 0],
-  [22, 3, 118, 1, 0],
-  [0, 0, 13, 36, 1],
-  [0, 0, 0, 1, 15],
-];
 
 /** The blend that `observer_cost_matrix` recommends, to three decimals. */
 function gradersMatrix() {
