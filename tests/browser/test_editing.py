@@ -107,7 +107,7 @@ def test_the_tweets_counts_are_those_of_the_packaged_votes(show):
     expected = np.zeros((5, 5))
     for votes in np.load(files("losses") / "vader.npz")["votes"]:
         expected[2 + int(np.median(np.repeat(range(-2, 3), votes)))] += votes
-    widget = show(ObserverExplorer(), width=390)
+    widget = show(ObserverExplorer(), width=360)
     widget.get_by_label("Graders", exact=True).select_option(label="Tweets (VADER)")
     expect(widget).to_contain_text("Hutto and Gilbert")
     np.testing.assert_array_equal(counts_on_display(widget), expected)
