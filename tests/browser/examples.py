@@ -30,5 +30,10 @@ def _maps():
     rng = np.random.default_rng(0)
     target = rng.choice([0, 1, -100], (110, 240), p=[0.989, 0.001, 0.01])
     evidence = rng.normal(size=target.shape) + 3 * (target == 1)
-    logits = {0: 2 * evidence - 9, 2: evidence - 3.5}
+    logits = {
+        (0, -4): 2 * evidence - 9,
+        (0, 0): 2 * evidence - 8,
+        (2, -4): evidence - 4,
+        (2, 0): evidence - 3.5,
+    }
     return {"image": -evidence, "target": target, "logits": logits}

@@ -1,7 +1,9 @@
 """DetectionExplorer's counts and gradients, against torch."""
 
+import numpy as np
 import pytest
 import torch
+from sklearn.metrics import average_precision_score
 
 import losses
 from tests.browser.examples import example
@@ -22,7 +24,7 @@ def test_one_byte_keeps_a_logit_to_within_two_percent(js):
     probs, target = stored(js, widget)
     logits = torch.tensor(probs, dtype=torch.float64).logit()
     assert target == widget.target.ravel().tolist()
-    assert logits.numpy() == pytest.approx(widget.logits[2].ravel(), rel=0.02, abs=0.02)
+    assert logits.numpy() == pytest.approx(widget.logits[2, 0].ravel(), rel=0.02, abs=0.02)
 
 
 @pytest.mark.parametrize(("gamma", "alpha"), [(0, 0.5), (0.5, 0.9), (2, 0.25)])
@@ -39,13 +41,46 @@ def test_the_shares_of_the_gradient_are_those_of_autograd(js, gamma, alpha):
     assert shares == pytest.approx({k: v.sum().item() for k, v in groups.items()}, rel=1e-4)
 
 
+def test_average_precision_is_that_of_scikit_learn_with_ties_and_ignored_pixels(js):
+    probs, target = stored(js, example("DetectionExplorer"))
+    scored = np.array(target) >= 0
+    expected = average_precision_score(np.array(target)[scored], np.array(probs)[scored])
+    assert js(MATHS, "averagePrecision", probs, target) == pytest.approx(expected)
+
+
+def test_gamma_and_the_bias_each_pick_their_detector(show):
+    target = [[1, 1, 1, 0]]
+    finds = {(2, 0): 3, (0, 0): 1, (2, -4.6): 2, (0, -4.6): 0}
+    logits = {key: [[1] * n + [-1] * (4 - n)] for key, n in finds.items()}
+    widget = show(example("DetectionExplorer", image=target, target=target, logits=logits))
+    assert "finds 0 of 3" in readout(widget)
+    widget.get_by_label("Starting bias").select_option(label="0")
+    assert "cross-entropy from a bias of 0 finds 1 of 3" in readout(widget)
+    press(widget, "The paper’s γ = 2")
+    assert "finds 3 of 3" in readout(widget)
+    widget.get_by_label("Starting bias").select_option(label="−4.6")
+    assert "finds 2 of 3" in readout(widget)
+
+
+def test_outlined_lesions_are_painted_and_not_hidden_by_marks(show):
+    target = np.tile([1, 1, 0, 0], (100, 1))
+    logits = {0: np.tile([2, -2, 2, -2], (100, 1))}
+    widget = show(example("DetectionExplorer", image=target, target=target, logits=logits))
+    assert "finds 100 of 200 lesion pixels, with 100 false alarms." in readout(widget)
+    assert widget.locator(".lw-mark-found, .lw-mark-missed, .lw-mark-alarm").count() == 0
+    first_row = "(it) => [...it.getContext('2d').getImageData(0, 0, 3, 1).data]"
+    painted = np.reshape(widget.locator("canvas").first.evaluate(first_row), (3, 4))
+    legend = [it.get_attribute("fill") for it in widget.locator(".lw-map-keys rect").all()]
+    assert legend == [f"rgb({red},{green},{blue})" for red, green, blue, _ in painted]
+
+
 def test_marks_lie_on_their_pixels_and_an_ignored_pixel_is_no_false_alarm(show):
     target = [[0, 1, -100, 0], [1, 0, 0, 0]]
     logits = {2: [[-5, 2, 2, -5], [-1, -5, -5, 1]]}
     widget = show(example("DetectionExplorer", image=target, target=target, logits=logits))
-    assert "finds 1 of 2 lesions, with 1 false alarm." in readout(widget)
+    assert "finds 1 of 2 lesion pixels, with 1 false alarm." in readout(widget)
     found = widget.locator(".lw-map .lw-mark-found")
     assert (found.get_attribute("cx"), found.get_attribute("cy")) == ("1", "0")
     press(widget, "Find half of the lesions")
     assert "threshold of 0.8," in readout(widget)
-    assert "finds 1 of 2 lesions, with 0 false alarms." in readout(widget)
+    assert "finds 1 of 2 lesion pixels, with 0 false alarms." in readout(widget)

@@ -17,6 +17,17 @@ def test_it_takes_tensors_and_a_mask_and_starts_at_the_smallest_gamma():
     assert widget.target.tolist() == [[0, 1]]
 
 
+def test_pairs_give_it_a_starting_bias_which_must_be_a_trained_one():
+    logits = {(gamma, bias): [[0, 1]] for gamma in (2, 0) for bias in (0, -4.6)}
+    widget = DetectionExplorer(**GOOD | {"logits": logits})
+    assert (widget.gamma, widget.bias) == (0, -4.6)
+    assert DetectionExplorer(**GOOD | {"logits": logits}, bias=0).bias == 0
+    assert DetectionExplorer(**GOOD).bias is None
+    for untrained in (-2, None):
+        with pytest.raises(ValueError, match=r"bias must be one of .* \[-4.6, 0.0\]"):
+            widget.bias = untrained
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -28,6 +39,10 @@ def test_it_takes_tensors_and_a_mask_and_starts_at_the_smallest_gamma():
         ({"logits": {2: [[0, np.nan]]}}, r"logits\[2\] must be finite"),
         ({"logits": {"focal": [[0, 1]]}}, "each key of logits"),
         ({"gamma": 0}, r"one of the trained values \[1.0, 2.0\]"),
+        ({"bias": -2}, "bias needs the keys of logits to be pairs"),
+        ({"logits": {0: [[0, 1]], (2, 0): [[0, 1]]}}, "all gammas or all pairs"),
+        ({"logits": {(0, -2): [[0, 1]], (2, 0): [[0, 1]]}}, r"lacks \(0.0, 0.0\)"),
+        ({"logits": {(0, "low"): [[0, 1]]}}, "each bias in logits must be a number"),
         ({"threshold": 50}, "between 0 and 1"),
     ],
 )

@@ -4,6 +4,9 @@ import { html, setAttributes, svg } from "../ui/dom.js";
 
 /** @typedef {"found" | "missed" | "alarm" | "share"} Kind */
 
+/** The colours of painted pixels. detection.css gives the marks the same ones. */
+const PAINTS = { found: [77, 255, 154], missed: [70, 130, 255], alarm: [255, 140, 40] };
+
 /**
  * @param {Kind} kind
  * @param {number} x
@@ -31,6 +34,16 @@ export function key(kind, text) {
   return html("span", {}, icon, text);
 }
 
+/**
+ * A painted pixel and its meaning, for a legend.
+ * @param {keyof typeof PAINTS} kind
+ * @param {string} text
+ */
+export function swatch(kind, text) {
+  const square = svg("rect", { width: 1, height: 1, fill: `rgb(${PAINTS[kind]})` });
+  return html("span", {}, svg("svg", { viewBox: "0 0 1 1", "aria-hidden": "true" }, square), text);
+}
+
 export class Picture {
   #canvas = html("canvas", { "aria-hidden": "true" });
   #marks = svg("svg", { role: "img" });
@@ -41,13 +54,15 @@ export class Picture {
    * @param {number[]} levels From 0 for black to 255 for white, row after row.
    * @param {number} height
    * @param {string} description What the picture shows, for those who cannot see it.
-   * @param {number[]} [flagged] Places to paint in the colour of a false alarm.
+   * @param {[keyof typeof PAINTS, number[]][]} [painted] Places to paint, by kind.
    */
-  draw(levels, height, description, flagged = []) {
+  draw(levels, height, description, painted = []) {
     const width = levels.length / height;
     const pixels = new ImageData(width, height);
     levels.forEach((level, i) => pixels.data.set([level, level, level, 255], 4 * i));
-    for (const i of flagged) pixels.data.set([255, 140, 40], 4 * i);
+    for (const [kind, places] of painted) {
+      for (const i of places) pixels.data.set(PAINTS[kind], 4 * i);
+    }
     setAttributes(this.#canvas, { width, height }).getContext("2d")?.putImageData(pixels, 0, 0);
     const viewBox = `-0.5 -0.5 ${width} ${height}`;
     setAttributes(this.#marks, { viewBox, "aria-label": description }).replaceChildren();

@@ -40,6 +40,25 @@ export function detections(probs, target, threshold) {
 }
 
 /**
+ * The mean, over the lesion pixels, of the precision at the threshold that just finds each.
+ * @param {number[]} probs
+ * @param {number[]} target
+ */
+export function averagePrecision(probs, target) {
+  const falling = (/** @type {number} */ label) => {
+    return Float64Array.from(probs.filter((_, i) => target[i] === label)).sort().reverse();
+  };
+  const [lesions, background] = [falling(1), falling(0)];
+  let [found, alarms, total] = [0, 0, 0];
+  for (const threshold of lesions) {
+    while (lesions[found] >= threshold) found++;
+    while (background[alarms] >= threshold) alarms++;
+    total += found / (found + alarms);
+  }
+  return total / lesions.length;
+}
+
+/**
  * Each pixel's share of the summed size of focal loss's gradient on the logits, and the totals
  * for the lesions, the hard background and the rest of it.
  * @param {number[]} probs
