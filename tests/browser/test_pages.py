@@ -44,7 +44,7 @@ def test_page_on_a_phone(page, name):
     page.goto(built(name).as_uri())
     page.evaluate("async () => { await window.mathsTypeset; }")
     page.locator(f"{CONTENT} details").evaluate_all("(all) => all.forEach((it) => it.open = true)")
-    # The detection chapter carries a photograph and the maps of ten detectors.
+    # The detection chapter carries photographs and the maps of twelve detectors.
     assert own_weight(page) < (1_600_000 if name == "book/detection" else 1_000_000)
     assert page.locator(".math:not(:has(svg)), .math [data-mjx-error]").all_text_contents() == []
 
