@@ -55,6 +55,7 @@ def problem(widget):
 
 
 def download(widget, label):
+    widget.page.wait_for_timeout(110)  # Chromium drops the eleventh download within a second
     with widget.page.expect_download() as started:
         press(widget, label)
     return started.value.path()
