@@ -1,10 +1,11 @@
-"""How often do the checks on predictions, costs and ratings fire on honest inputs?
+"""How often do the checks on predictions, costs, ratings and images fire on honest inputs?
 
 ``book/reference/files.md`` states the rates. Run it with ``make bench OF=readers``.
 """
 
 import warnings
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import losses
 from losses import lab
+from losses.lab._images.patients import find_patients
 from losses.lab._reading.arguments import grades_and_costs
 from tests.atlas.tables import TABLES
 
@@ -27,6 +29,7 @@ RUNS = 1000
 def read(table, **arguments):
     try:
         found = lab.read_predictions(table, **arguments)
+        lab.score(found.labels, found.probs, grades=found.grades)  # checks the order of the columns
     except ValueError as error:
         return f"refused: {str(error)[:70]}"
     return (
@@ -91,6 +94,29 @@ def raters(rng):
     return "read"
 
 
+def logits(rng):
+    """Logits of any size for fit_temperature, which refuses probabilities."""
+    n, classes = rng.choice([200, 1000]), rng.choice([2, 3, 5, 12])
+    z = rng.choice([0.5, 1.5, 4]) * rng.normal(size=(n, classes))
+    labels = (z + rng.gumbel(size=z.shape)).argmax(1)
+    try:
+        losses.fit_temperature(z * rng.choice([0.1, 1, 5]), labels)
+    except ValueError as error:
+        return f"refused: {str(error)[:70]}"
+    return "read"
+
+
+def images(rng):
+    """A table of unrelated images, with columns that follow the grade as real ones do."""
+    n = rng.choice([50, 200, 1000])
+    labels = rng.choice(5, n, p=[0.5, 0.15, 0.2, 0.1, 0.05])
+    columns = {"age": rng.integers(30, 70, n) + 3 * labels, "site": rng.integers(25, size=n)}
+    table = pd.DataFrame(columns | {"visits": rng.poisson(1 + labels)})
+    paths = [Path(f"{label}/{row}_scan.png") for row, label in enumerate(labels)]
+    _, said = find_patients(paths, table, labels, None, [bytes(path) for path in paths])
+    return f"grouped by {said}" if said else "read"
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     rng = np.random.default_rng(0)
@@ -98,6 +124,8 @@ if __name__ == "__main__":
         "Simulated predictions": (read(simulated(rng)) for _ in range(RUNS)),
         "Predictions for the atlas's tables": real(),
         "Simulated raters": (raters(rng) for _ in range(RUNS)),
+        "Simulated logits": (logits(rng) for _ in range(RUNS)),
+        "Simulated tables of images": (images(rng) for _ in range(RUNS)),
     }.items():
         print(title)
         for outcome, count in Counter(outcomes).most_common():
