@@ -15,7 +15,7 @@ from losses.lab._verdict.findings import TRIVIAL, Method
 FOLDS = 5
 UNCALIBRATED: Method = ("none", "argmax")
 CONSTANT: Method = ("none", "constant")
-_GAINS = ["gain", "gain_low", "gain_high"]
+GAINS = ["gain", "gain_low", "gain_high"]
 
 
 class HeldOut(findings.Findings):
@@ -59,7 +59,7 @@ class HeldOut(findings.Findings):
             columns |= {
                 score + end: values["score" + end].to_numpy() for end in ("", "_low", "_high")
             }
-            columns |= {f"{score}_{gain}": gains[gain].to_numpy() for gain in _GAINS}
+            columns |= {f"{score}_{gain}": gains[gain].to_numpy() for gain in GAINS}
         index = pd.MultiIndex.from_tuples(list(self.decisions), names=[level, "rule"])
         table = pd.DataFrame(columns, index=index)
         if self.referral_scores:
@@ -111,10 +111,10 @@ class Findings(HeldOut):
         """The same as for any findings, but here the table holds it already."""
         today, choice = (self.table.to_dict("index")[m] for m in (self.today, self.choice))
         rows = {
-            score: [today[score], choice[score], *(choice[f"{score}_{gain}"] for gain in _GAINS)]
+            score: [today[score], choice[score], *(choice[f"{score}_{gain}"] for gain in GAINS)]
             for score in [self.metric.name, "cost", *self.referral_scores]
         }
-        return pd.DataFrame.from_dict(rows, orient="index", columns=["today", "choice", *_GAINS])
+        return pd.DataFrame.from_dict(rows, orient="index", columns=["today", "choice", *GAINS])
 
 
 class Contest(HeldOut):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from losses.lab._policy.policy import MultilabelPolicy, Policy
 from losses.lab._reading.values import listing
-from losses.lab._review.findings import FOLDS, Contest, Findings
+from losses.lab._review.findings import FOLDS, GAINS, Contest, Findings
 from losses.lab._review.verdict import verdict
 from losses.lab._verdict import words
 
@@ -82,9 +82,8 @@ class Review:
         from losses.lab._verdict.report import write_report  # matplotlib is slow to import
 
         found, score = self._found, self._found.metric.name
-        ends = ["gain", "gain_low", "gain_high"]
-        gains = found.table[[score, *(f"{score}_{end}" for end in ends)]]
-        gains = gains.set_axis([score, *ends], axis=1)
+        gains = found.table[[score, *(f"{score}_{end}" for end in GAINS)]]
+        gains = gains.set_axis([score, *GAINS], axis=1)
         return write_report(
             path,
             found,

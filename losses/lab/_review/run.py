@@ -104,10 +104,9 @@ def review(
     name = next(iter(models)) if baseline is None else str(baseline)
     if name not in models:
         raise ValueError(f"baseline must be the name of a model in probs, got {baseline!r}")
-    grouped = (each for runs in models.values() for each in runs if each.groups is not None)
-    shared = next(
-        (each.groups for each in grouped), None
-    )  # one run's file may name the patients for all
+    # One run's file may name the patients for all.
+    every_run = (each for runs in models.values() for each in runs)
+    shared = next((each.groups for each in every_run if each.groups is not None), None)
     models = {key: [each.with_groups(shared) for each in runs] for key, runs in models.items()}
     run = models[name][0]
     cases = run.problems[0]
